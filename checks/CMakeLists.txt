@@ -1,0 +1,1 @@
+cudaleak_library(cudaleakChecks Checks.cpp LINK cudaleakFlow cudaleakReport)

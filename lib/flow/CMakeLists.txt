@@ -1,0 +1,2 @@
+cudaleak_library(cudaleakFlow Analyzer.cpp
+                 LINK cudaleakModel ${CUDALEAK_CLANG_LIBRARY})

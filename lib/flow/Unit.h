@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// A translation unit, lowered to what matters for resource lifetimes.
+///
+/// A unit refers to no AST, so it can be stored, and analysed together with
+/// other units without parsing any of them again.
+
+#ifndef CUDALEAK_FLOW_UNIT_H
+#define CUDALEAK_FLOW_UNIT_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace clang {
+class ASTContext;
+} // namespace clang
+
+namespace cudaleak::model {
+class Model;
+} // namespace cudaleak::model
+
+namespace cudaleak::flow {
+
+struct Unit;
+
+/// Lowers the host functions of the context's traversal scope that lie outside
+/// system headers, and what they call. Bodies in the toolkit and the standard
+/// library are never read. The unit is valid only with the same model.
+///
+/// \param Errors Where the compiler reported errors, as raw encodings of
+/// source locations. A function that holds one is left out and named.
+std::shared_ptr<const Unit> lower(clang::ASTContext &, const model::Model &,
+                                  llvm::ArrayRef<uint64_t> Errors = {});
+
+/// The bytes are private to one build of cudaleak, and equal for equal units.
+std::string serialize(const Unit &);
+llvm::Expected<std::shared_ptr<const Unit>> deserialize(llvm::StringRef Bytes);
+
+/// How a unit connects to others. All lists are sorted.
+struct Symbols {
+  /// Functions that other units can call. A program has one of each.
+  std::vector<std::string> Defined;
+  /// Facts that any number of units add to, such as who releases a field.
+  std::vector<std::string> Shared;
+  /// Every symbol, of either kind, that the analysis may look up for this
+  /// unit. Its results depend on no unit outside the closure of these.
+  std::vector<std::string> Needed;
+};
+
+Symbols symbols(const Unit &);
+
+} // namespace cudaleak::flow
+
+#endif // CUDALEAK_FLOW_UNIT_H

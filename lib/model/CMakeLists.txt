@@ -1,0 +1,1 @@
+cudaleak_library(cudaleakModel Model.cpp)

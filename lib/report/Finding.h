@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// A finding as plain data, which outlives the AST that it came from.
+
+#ifndef CUDALEAK_REPORT_FINDING_H
+#define CUDALEAK_REPORT_FINDING_H
+
+#include <compare>
+#include <string>
+#include <vector>
+
+namespace cudaleak::report {
+
+/// A place in a file. Inside a macro, it is where the user wrote the macro.
+struct Location {
+  /// An absolute path.
+  std::string File;
+  /// Both start at 1. The column counts bytes.
+  unsigned Line = 0, Column = 0;
+
+  auto operator<=>(const Location &) const = default;
+};
+
+struct Note {
+  Location Where;
+  std::string Message;
+
+  auto operator<=>(const Note &) const = default;
+};
+
+/// Replaces Length bytes. Text ends its lines with LF, whatever the file does.
+struct Edit {
+  Location Where;
+  unsigned Length = 0;
+  std::string Text;
+
+  auto operator<=>(const Edit &) const = default;
+};
+
+struct Call {
+  Location Where;
+  /// The last line of the call, or of the macro use that holds it.
+  unsigned LastLine = 0;
+  std::string Callee;
+
+  auto operator<=>(const Call &) const = default;
+};
+
+struct Finding {
+  Location Where;
+  /// With its prefix: `cudaleak-leak-on-error`.
+  std::string Check;
+  std::string Message;
+  /// The qualified name of the function or class that holds the fault.
+  std::string Scope;
+  /// The variable or field that the message names, if there is one.
+  std::string Subject;
+  std::vector<Note> Notes;
+  /// The edits of one fix, to be applied together or not at all.
+  std::vector<Edit> Fix;
+  /// The calls that lead to the acquisition or activation, outermost first.
+  /// The last one is the modelled function.
+  std::vector<Call> Acquisition;
+  /// Likewise for the call that has to fail. Empty if none has to.
+  std::vector<Call> Failure;
+
+  auto operator<=>(const Finding &) const = default;
+};
+
+} // namespace cudaleak::report
+
+#endif // CUDALEAK_REPORT_FINDING_H
