@@ -1,1 +1,1 @@
-add_library(cudaleakReport INTERFACE)
+cudaleak_library(cudaleakReport JSON.cpp Results.cpp Sources.cpp Text.cpp)

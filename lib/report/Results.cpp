@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Puts the results of a run into their canonical order.
+
+#include "report/Results.h"
+#include "llvm/ADT/STLExtras.h"
+#include <tuple>
+
+namespace cudaleak::report {
+
+template <typename T> static void sortUnique(std::vector<T> &Items) {
+  llvm::sort(Items);
+  Items.erase(llvm::unique(Items), Items.end());
+}
+
+static auto identity(const Finding &F) {
+  return std::tie(F.Where, F.Check, F.Subject);
+}
+
+void sortAndDeduplicate(Results &R) {
+  // Of several paths to one fault, the shortest is the easiest to follow.
+  llvm::sort(R.Findings, [](const Finding &A, const Finding &B) {
+    return std::forward_as_tuple(identity(A), A.Notes.size(), A) <
+           std::forward_as_tuple(identity(B), B.Notes.size(), B);
+  });
+  auto SameFault = [](const Finding &A, const Finding &B) {
+    return identity(A) == identity(B);
+  };
+  R.Findings.erase(llvm::unique(R.Findings, SameFault), R.Findings.end());
+  sortUnique(R.NotAnalysed);
+  sortUnique(R.Files);
+  sortUnique(R.Checks);
+}
+
+} // namespace cudaleak::report
