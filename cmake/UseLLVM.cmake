@@ -15,6 +15,16 @@ target_include_directories(cudaleakLLVM INTERFACE
 target_compile_options(cudaleakLLVM INTERFACE -fno-exceptions)
 target_link_libraries(cudaleakLLVM INTERFACE LLVM)
 
+# Only code that uses LLVM is instrumented: the runtime checker is loaded into
+# programs that are not.
+option(CUDALEAK_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+if(CUDALEAK_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr
+                 -fno-sanitize-recover=all)
+  target_compile_options(cudaleakLLVM INTERFACE ${sanitizers} -g1)
+  target_link_options(cudaleakLLVM INTERFACE ${sanitizers})
+endif()
+
 # cudaleak_library(NAME SOURCE... [LINK LIBRARY...])
 function(cudaleak_library name)
   cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})

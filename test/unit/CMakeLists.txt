@@ -1,0 +1,1 @@
+# GoogleTest units, one cudaleak_unittest for each library.
