@@ -11,7 +11,7 @@ using namespace llvm;
 namespace cudaleak::report {
 
 constexpr int FormatVersion = 1;
-/// The format nests five deep, and LLVM's parser recurses without a limit.
+/// No format of ours nests more than five deep.
 constexpr int MaxNesting = 64;
 
 static json::Object located(const Location &Where,
@@ -119,15 +119,27 @@ static bool nestsTooDeeply(StringRef Text) {
   return Depth > MaxNesting;
 }
 
+Expected<json::Value> parseShallow(StringRef Text) {
+  if (nestsTooDeeply(Text))
+    return createStringError("it nests too deeply");
+  return json::parse(Text);
+}
+
+Error checkVersion(StringRef What, int64_t Found, int Supported) {
+  if (Found == Supported)
+    return Error::success();
+  return createStringError(What + " has version " + Twine(Found) +
+                           ", but this cudaleak reads version " +
+                           Twine(Supported));
+}
+
 static Error notAFindingsFile(const Twine &Cause) {
   return createStringError(
       "not the output of 'cudaleak check --format=json': " + Cause);
 }
 
 Expected<Results> parseJSON(StringRef Text) {
-  if (nestsTooDeeply(Text))
-    return notAFindingsFile("it nests too deeply");
-  Expected<json::Value> Document = json::parse(dropByteOrderMark(Text));
+  Expected<json::Value> Document = parseShallow(dropByteOrderMark(Text));
   if (!Document)
     return notAFindingsFile(toString(Document.takeError()));
 
@@ -136,10 +148,8 @@ Expected<Results> parseJSON(StringRef Text) {
   int64_t Version = 0;
   if (!O || !O.map("version", Version))
     return notAFindingsFile(toString(Root.getError()));
-  if (Version != FormatVersion)
-    return createStringError("findings file has version " + Twine(Version) +
-                             ", but this cudaleak reads version " +
-                             Twine(FormatVersion));
+  if (Error Failure = checkVersion("findings file", Version, FormatVersion))
+    return Failure;
   Results R;
   if (!O.map("findings", R.Findings) ||
       !O.mapOptional("not_analysed", R.NotAnalysed) ||

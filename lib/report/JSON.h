@@ -24,6 +24,12 @@ llvm::Expected<Results> parseJSON(llvm::StringRef Text);
 /// Parses a file, or standard input for `-`. An error names the file.
 llvm::Expected<Results> readJSON(llvm::StringRef Path);
 
+/// Parses JSON, and refuses nesting that would overflow LLVM's parser's stack.
+llvm::Expected<llvm::json::Value> parseShallow(llvm::StringRef Text);
+
+/// Refuses a stored file, described as \p What, in any other format version.
+llvm::Error checkVersion(llvm::StringRef What, int64_t Found, int Supported);
+
 } // namespace cudaleak::report
 
 #endif // CUDALEAK_REPORT_JSON_H

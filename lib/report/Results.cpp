@@ -8,6 +8,11 @@
 
 namespace cudaleak::report {
 
+std::string describe(const Skipped &Gap) {
+  std::string What = Gap.Function.empty() ? "file" : "'" + Gap.Function + "'";
+  return What + " was not analysed: " + Gap.Reason;
+}
+
 template <typename T> static void sortUnique(std::vector<T> &Items) {
   llvm::sort(Items);
   Items.erase(llvm::unique(Items), Items.end());

@@ -20,6 +20,9 @@ struct Skipped {
   auto operator<=>(const Skipped &) const = default;
 };
 
+/// A sentence that says what was left out and why, without the location.
+std::string describe(const Skipped &);
+
 struct Results {
   std::vector<Finding> Findings;
   std::vector<Skipped> NotAnalysed;

@@ -47,6 +47,14 @@ std::optional<Sources::Line> Sources::lineAt(const Location &Where) {
   return Line{Shown.drop_back(After), Shown.take_back(After)};
 }
 
+StringRef Sources::textFrom(const Location &Where) {
+  std::optional<Line> Start = lineAt(Where);
+  if (!Start)
+    return "";
+  StringRef Whole = Texts[Where.File].Contents;
+  return Whole.substr(Start->After.data() - Whole.data());
+}
+
 Location Sources::advance(Location Start, unsigned Bytes) {
   ArrayRef<StringRef> Lines = lines(Start.File);
   Start.Column += Bytes;

@@ -32,6 +32,9 @@ public:
   /// Leaves out the line end and any byte order mark.
   std::optional<Line> lineAt(const Location &);
 
+  /// The rest of the file, from a location on.
+  llvm::StringRef textFrom(const Location &);
+
   /// The location that lies \p Bytes after \p Start.
   Location advance(Location Start, unsigned Bytes);
 
