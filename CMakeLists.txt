@@ -18,6 +18,7 @@ add_subdirectory(lib/model)
 add_subdirectory(lib/report)
 add_subdirectory(lib/flow)
 add_subdirectory(checks)
+add_subdirectory(lib/project)
 add_subdirectory(tool/cudaleak)
 
 option(CUDALEAK_BUILD_TESTS "Configure the tests, which need the CUDA toolkit" ON)

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Finds and reads compilation databases.
+
+#ifndef CUDALEAK_PROJECT_DATABASE_H
+#define CUDALEAK_PROJECT_DATABASE_H
+
+#include "clang/Tooling/CompilationDatabase.h"
+#include "llvm/Support/Error.h"
+#include <optional>
+
+namespace cudaleak::project {
+
+/// By the file's extension.
+bool isSource(llvm::StringRef File);
+bool isHeader(llvm::StringRef File);
+
+/// The commands for C, C++ and CUDA files, untranslated, with absolute names.
+///
+/// \param Path A `compile_commands.json`, or the folder that holds it.
+llvm::Expected<std::vector<clang::tooling::CompileCommand>>
+loadDatabase(llvm::StringRef Path);
+
+/// The database nearest to a file or folder: in the folder itself or one above
+/// it, or in a build folder of one of those. Stops at a repository's root.
+std::optional<std::string> findDatabase(llvm::StringRef Start);
+
+} // namespace cudaleak::project
+
+#endif // CUDALEAK_PROJECT_DATABASE_H

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Picks from a GCC or Clang command line what changes how the source is read.
+
+#ifndef CUDALEAK_PROJECT_HOSTFLAGS_H
+#define CUDALEAK_PROJECT_HOSTFLAGS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+#include <string>
+#include <vector>
+
+namespace cudaleak::project {
+
+struct HostFlags {
+  struct IncludeDir {
+    std::string Path;
+    bool IsSystem = false;
+  };
+
+  /// The values of the last `-x`, `-std`, `-o` and `--cuda-path`.
+  std::string Language, Standard, Output, CudaPath;
+  /// From `-I` and `-isystem`. Absolute.
+  std::vector<IncludeDir> IncludeDirs;
+  /// Definitions and forced includes.
+  std::vector<std::string> Macros;
+  /// The rest that Clang needs. None of them writes a file.
+  std::vector<std::string> Other;
+  /// Options such as `-fno-gnu-unique`, which only GCC knows.
+  std::vector<std::string> Foreign;
+};
+
+/// \param Args Without the compiler's name, and with response files expanded.
+llvm::Expected<HostFlags> readHostFlags(llvm::ArrayRef<std::string> Args,
+                                        llvm::StringRef Directory);
+
+} // namespace cudaleak::project
+
+#endif // CUDALEAK_PROJECT_HOSTFLAGS_H
