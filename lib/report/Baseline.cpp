@@ -14,11 +14,14 @@ namespace cudaleak::report {
 constexpr StringLiteral VersionKey = "cudaleak-baseline";
 constexpr int FormatVersion = 1;
 
-void writeBaseline(raw_ostream &OS, Baseline Entries) {
+std::string baselineText(Baseline Entries) {
+  std::string Text;
+  raw_string_ostream OS(Text);
   sort(Entries);
   OS << json::Object{{VersionKey, FormatVersion}} << '\n';
   for (const Fingerprint &E : Entries)
     OS << json::Value{E.File, E.Check, E.Scope, E.Subject, E.Code} << '\n';
+  return Text;
 }
 
 static Error checkHeader(StringRef Line) {

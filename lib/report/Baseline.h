@@ -14,8 +14,8 @@ namespace cudaleak::report {
 /// Its paths are relative to the folder that holds the file.
 using Baseline = std::vector<Fingerprint>;
 
-/// Writes one sorted line for each entry, so that Git can merge the file.
-void writeBaseline(llvm::raw_ostream &, Baseline);
+/// One sorted line for each entry, so that Git can merge the file.
+std::string baselineText(Baseline);
 
 /// An error gives \p Name and the line.
 llvm::Expected<Baseline> parseBaseline(llvm::StringRef Text,

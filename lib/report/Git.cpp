@@ -4,6 +4,7 @@
 /// out, so the working tree and the index stay as they are.
 
 #include "report/Git.h"
+#include "report/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -73,10 +74,7 @@ static Expected<std::string> git(StringRef Root, ArrayRef<StringRef> Arguments,
   for (const TemporaryFile *File : {&In, &Out, &Err})
     if (File->Status)
       return createFileError(File->Path, File->Status);
-  if (Error Failure = writeToOutput(In.Path, [&](raw_ostream &OS) {
-        OS << Input;
-        return Error::success();
-      }))
+  if (Error Failure = replaceFile(In.Path, Input))
     return Failure;
 
   SmallVector<StringRef> Command = {"git", "-C", Root};

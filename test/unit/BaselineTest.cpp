@@ -44,13 +44,6 @@ struct Code {
   std::vector<Finding> Findings;
 };
 
-std::string written(const Baseline &Entries) {
-  std::string Text;
-  raw_string_ostream OS(Text);
-  writeBaseline(OS, Entries);
-  return Text;
-}
-
 TEST(Baseline, IsTheSameAfterReformatting) {
   EXPECT_EQ(
       Code("get(&P, N * 4);").baseline(),
@@ -98,7 +91,7 @@ TEST(Baseline, UpdateDropsOnlyWhatTheRunLookedFor) {
 TEST(Baseline, IsSortedAndReadsWhatWindowsSaves) {
   Baseline Entries = {{"b.cu", "c", "s", "", "1"},
                       {"a\t.cu", "c", "operator\"\"", "P", "2"}};
-  std::string Text = written(Entries);
+  std::string Text = baselineText(Entries);
   EXPECT_EQ(Text, R"({"cudaleak-baseline":1}
 ["a\t.cu","c","operator\"\"","P","2"]
 ["b.cu","c","s","","1"]
@@ -114,9 +107,9 @@ TEST(Baseline, NamesWhatIsWrong) {
   };
   EXPECT_EQ(Problem("int main;"), "'known': line 1: not a cudaleak baseline");
   EXPECT_THAT(Problem(R"({"cudaleak-baseline":2})"), HasSubstr("version 2"));
-  EXPECT_THAT(Problem(written({}) + "<<<<<<< HEAD"),
+  EXPECT_THAT(Problem(baselineText({}) + "<<<<<<< HEAD"),
               HasSubstr("line 2: unresolved merge conflict"));
-  EXPECT_THAT(Problem(written({}) + "\n[\"a.cu\"]"),
+  EXPECT_THAT(Problem(baselineText({}) + "\n[\"a.cu\"]"),
               HasSubstr("line 3: expected five strings"));
 }
 
@@ -144,10 +137,10 @@ void fuzz(const std::string &Valid, function_ref<bool(StringRef)> Accepts) {
 }
 
 TEST(Fuzz, BaselineIsRefusedOrWrittenBackWhole) {
-  fuzz(written(Code("get(&P);\nget(&Q);").baseline()), [](StringRef Text) {
+  fuzz(baselineText(Code("get(&P);\nget(&Q);").baseline()), [](StringRef Text) {
     std::optional<Baseline> Read = expectedToOptional(parseBaseline(Text, ""));
     if (Read)
-      EXPECT_THAT(cantFail(parseBaseline(written(*Read), "")),
+      EXPECT_THAT(cantFail(parseBaseline(baselineText(*Read), "")),
                   testing::UnorderedElementsAreArray(*Read));
     return Read.has_value();
   });

@@ -5,6 +5,7 @@
 #include "tool/cudaleak/Publish.h"
 #include "report/Baseline.h"
 #include "report/CodeQuality.h"
+#include "report/Files.h"
 #include "report/Git.h"
 #include "report/HTML.h"
 #include "report/JSON.h"
@@ -112,10 +113,7 @@ static Error applyBaseline(Results &Run, Sources &Files, StringRef Root) {
     return Failure;
   if (UpdateBaseline) {
     Known = updatedBaseline(Known, Run, Files, Folder);
-    if (Error Failure = writeToOutput(Path, [&](raw_ostream &OS) {
-          writeBaseline(OS, Known);
-          return Error::success();
-        }))
+    if (Error Failure = replaceFile(Path, baselineText(Known)))
       return Failure;
     errs() << "cudaleak: wrote " << Known.size()
            << (Known.size() == 1 ? " entry to " : " entries to ") << Path
@@ -181,9 +179,11 @@ static Error write(const Results &Run, Sources &Files, StringRef Root) {
   if (OutputFile == "-")
     return writeFormat(outs(), Run, Files, Root);
   writeText(outs(), Run.Findings, Files);
-  return writeToOutput(OutputFile, [&](raw_ostream &OS) {
-    return writeFormat(OS, Run, Files, Root);
-  });
+  std::string Text;
+  raw_string_ostream OS(Text);
+  if (Error Failure = writeFormat(OS, Run, Files, Root))
+    return Failure;
+  return replaceFile(OutputFile, Text);
 }
 
 Expected<Published> publish(Analysis Analyse) {

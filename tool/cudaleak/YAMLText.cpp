@@ -5,6 +5,7 @@
 #include "tool/cudaleak/YAMLText.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/YAMLParser.h"
 
@@ -28,7 +29,13 @@ public:
                         .str();
         },
         this);
-    yaml::Stream Stream(Result.Text, Manager);
+    // Comments may be in any encoding, but the parser takes only UTF-8.
+    Parsed = Result.Text;
+    if (!json::isUTF8(Parsed))
+      std::replace_if(
+          Parsed.begin(), Parsed.end(), [](char C) { return !isASCII(C); },
+          '?');
+    yaml::Stream Stream(Parsed, Manager);
     for (yaml::Document &Document : Stream) {
       yaml::Node *Root = Document.getRoot();
       if (Root && !isa<yaml::MappingNode, yaml::NullNode>(Root))
@@ -41,7 +48,7 @@ public:
 
 private:
   size_t offset(SMLoc Where) const {
-    return Where.getPointer() - Result.Text.data();
+    return Where.getPointer() - Parsed.data();
   }
 
   static std::string value(yaml::Node *Node) {
@@ -63,6 +70,8 @@ private:
       Added.Value = Style::BlockScalar;
     } else if (isa<yaml::SequenceNode>(Value)) {
       StringRef Rest = Result.Text.substr(Added.Begin).split(':').second;
+      while (Rest.ltrim().starts_with('#'))
+        Rest = Rest.ltrim().split('\n').second;
       Added.Value =
           Rest.ltrim().starts_with('[') ? Style::FlowList : Style::BlockList;
     }
@@ -87,6 +96,7 @@ private:
   }
 
   YAMLText &Result;
+  std::string Parsed;
   std::string Problem;
   bool InFirstDocument = true;
 };
@@ -107,16 +117,16 @@ std::vector<StringRef> YAMLText::scalars(StringRef Path) const {
   return Found;
 }
 
-static StringRef lastLine(StringRef Text) {
-  return Text.substr(Text.rfind('\n') + 1);
-}
-
-/// A range of the text, less the blank and comment lines that end it.
-StringRef YAMLText::content(size_t Begin, size_t End) const {
-  StringRef Range = Text.slice(Begin, End).rtrim();
-  while (lastLine(Range).ltrim().starts_with('#'))
-    Range = Range.drop_back(lastLine(Range).size()).rtrim();
-  return Range;
+/// \p Text less the comments and white space that end it.
+static StringRef withoutComments(StringRef Text) {
+  while (true) {
+    Text = Text.rtrim();
+    StringRef Line = Text.substr(Text.rfind('\n') + 1);
+    size_t Comment = Line.starts_with('#') ? 0 : Line.find(" #");
+    if (Comment == StringRef::npos)
+      return Text;
+    Text = Text.drop_back(Line.size() - Comment);
+  }
 }
 
 size_t YAMLText::documentEnd() const {
@@ -171,8 +181,8 @@ std::string YAMLText::append(StringRef Key, const Item &Added) const {
   }
 
   auto Next = std::next(Found);
-  StringRef Old = content(Found->Begin,
-                          Next == Entries.end() ? documentEnd() : Next->Begin);
+  StringRef Old = withoutComments(Text.slice(
+      Found->Begin, Next == Entries.end() ? documentEnd() : Next->Begin));
   size_t End = Found->Begin + Old.size();
   const std::string &Word = Added.Block.front();
   switch (Found->Value) {
@@ -191,9 +201,9 @@ std::string YAMLText::append(StringRef Key, const Item &Added) const {
     return Old.contains('\n') ? Result.insert(End, comma(Old, ',')) : Result;
   }
   case Style::FlowList: {
-    StringRef Open = Old.take_front(Old.rfind(']'));
+    StringRef Open = withoutComments(Old.drop_back());
     StringRef Comma = comma(Open, '[');
-    return insert(Found->Begin + Open.rtrim().size(),
+    return insert(Found->Begin + Open.size(),
                   Comma + (Comma.empty() ? "" : " ") + Added.Flow);
   }
   }

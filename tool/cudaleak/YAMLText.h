@@ -51,7 +51,6 @@ private:
 
   class Reader;
 
-  llvm::StringRef content(size_t Begin, size_t End) const;
   size_t documentEnd() const;
   std::string insertLines(size_t After, llvm::ArrayRef<std::string>) const;
   std::string insert(size_t At, const llvm::Twine &) const;
