@@ -9,7 +9,9 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -72,7 +74,8 @@ struct Operand {
 
   Form Where = Form::None;
   unsigned Arg = 0;
-  /// For Address: the fields that lead from the pointee to the handle.
+  /// For Address: the fields that lead from the pointee to the handle. A
+  /// Value has fields only as a factor of a size.
   std::vector<std::string> Fields;
   /// For Array: the argument that gives the number of elements.
   unsigned CountArg = 0;
@@ -83,6 +86,8 @@ struct Effect {
   /// One resource, or for Release and Undo all that the call accepts.
   std::vector<ResourceId> Resources;
   Operand On;
+  /// For Acquire: the factors of the size in bytes, if it is known.
+  std::vector<Operand> Bytes;
 };
 
 /// How a function relates to the calling thread's current context.
@@ -91,6 +96,7 @@ enum class ContextUse { None, Needed, Made };
 struct Function {
   /// The documented name, without `_v2` or `_ptsz`. May be qualified.
   std::string Name;
+  /// The file name of the header that declares it, if the table gives one.
   std::string Header;
   /// In the order in which they happen.
   std::vector<Effect> Effects;
@@ -111,11 +117,18 @@ struct Library {
   ContextUse Context = ContextUse::None;
 };
 
+/// Removes the suffixes that the toolkit's macros add to a function's name.
+llvm::StringRef documentedName(llvm::StringRef Symbol);
+
 class Model {
 public:
   /// Loads the toolkit's tables and then each of \p Extra, which is a YAML
   /// file or the name of an opt-in table (`libc`, `opengl`).
   static llvm::Expected<Model> load(llvm::ArrayRef<std::string> Extra = {});
+
+  /// Adds the table in \p Text, whose rows replace earlier ones of the same
+  /// name. After an error the model holds a part of the table.
+  llvm::Error add(llvm::MemoryBufferRef Text);
 
   llvm::ArrayRef<Resource> resources() const { return Resources; }
   llvm::ArrayRef<Function> functions() const { return Functions; }
@@ -124,6 +137,7 @@ public:
   /// Finds a function by its name after macro expansion, such as
   /// `cuStreamBeginCapture_v2_ptsz`.
   const Function *function(llvm::StringRef Name) const;
+  std::optional<ResourceId> resourceNamed(llvm::StringRef Name) const;
   const Library *libraryOfHeader(llvm::StringRef FileName) const;
   const Library *libraryOfStatus(llvm::StringRef TypeName) const;
 
@@ -131,10 +145,12 @@ public:
   uint64_t fingerprint() const { return Fingerprint; }
 
 private:
+  friend class TableReader;
+
   std::vector<Resource> Resources;
   std::vector<Function> Functions;
   std::vector<Library> Libraries;
-  llvm::StringMap<unsigned> FunctionIndex, HeaderIndex, StatusIndex;
+  llvm::StringMap<unsigned> ResourceIndex, FunctionIndex, HeaderIndex, StatusIndex;
   uint64_t Fingerprint = 0;
 };
 
