@@ -18,3 +18,11 @@ file(CONFIGURE OUTPUT Tables.inc CONTENT "@embedded@" @ONLY)
 
 cudaleak_library(cudaleakModel Model.cpp RowParser.cpp TableReader.cpp)
 target_include_directories(cudaleakModel PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# For the runtime's generator and the tests; no installed program uses it.
+find_library(CUDALEAK_LIBCLANG clang REQUIRED
+             PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
+cudaleak_library(cudaleakPrototypes Prototypes.cpp
+                 LINK cudaleakModel ${CUDALEAK_LIBCLANG})
+target_compile_definitions(cudaleakPrototypes PRIVATE
+    CUDALEAK_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

@@ -104,6 +104,9 @@ struct Function {
   ContextUse Context = ContextUse::None;
   /// It initialises, selects or queries a device, or describes an error.
   bool IsSetup = false;
+  /// It needs a current context when this argument, a context or a stream, is
+  /// null.
+  std::optional<unsigned> NeedsContextIfNull;
 };
 
 /// A part of the toolkit. Those of its functions that have no row borrow
@@ -150,7 +153,8 @@ private:
   std::vector<Resource> Resources;
   std::vector<Function> Functions;
   std::vector<Library> Libraries;
-  llvm::StringMap<unsigned> ResourceIndex, FunctionIndex, HeaderIndex, StatusIndex;
+  llvm::StringMap<unsigned> ResourceIndex, FunctionIndex, HeaderIndex,
+      StatusIndex;
   uint64_t Fingerprint = 0;
 };
 

@@ -58,6 +58,7 @@ constexpr std::pair<StringLiteral, ContextUse> ContextWords[] = {
 };
 
 constexpr StringLiteral SetupWord = "setup";
+constexpr StringLiteral IfNullWord = "needs-context-if-null";
 
 /// The least that the C++ standard asks a compiler to allow.
 constexpr unsigned MaxArguments = 256;
@@ -72,8 +73,9 @@ std::string describeUnknown(StringRef What, StringRef Word,
   auto Distance = [&](StringRef Other) {
     return Word.edit_distance(Other, true, MaxDistance);
   };
-  const auto *Nearest = min_element(
-      Known, [&](StringRef A, StringRef B) { return Distance(A) < Distance(B); });
+  const auto *Nearest = min_element(Known, [&](StringRef A, StringRef B) {
+    return Distance(A) < Distance(B);
+  });
   if (Nearest != Known.end() && Distance(*Nearest) <= MaxDistance)
     return Text + "; did you mean '" + Nearest->str() + "'?";
   if (Known.size() <= MaxListed)
@@ -200,6 +202,13 @@ static Error parseClause(StringRef Clause, const Model &M, Function &Into) {
     if (V.Word == Words.front())
       return parseEffect(V, ArrayRef(Words).drop_front(), M,
                          Into.Effects.emplace_back());
+  if (Words.front() == IfNullWord) {
+    if (Words.size() != 2 ||
+        !consumeArgument(Words[1], Into.NeedsContextIfNull.emplace()) ||
+        !Words[1].empty())
+      return createStringError("write it like '" + IfNullWord + " arg0'");
+    return Error::success();
+  }
   if (parseTrait(Words.front(), Into))
     return Words.size() == 1
                ? Error::success()
@@ -209,7 +218,7 @@ static Error parseClause(StringRef Clause, const Model &M, Function &Into) {
   for (const Verb &V : Verbs)
     Known.push_back(V.Word);
   append_range(Known, make_first_range(ContextWords));
-  Known.push_back(SetupWord);
+  Known.append({IfNullWord, SetupWord});
   return createStringError(describeUnknown("action", Words.front(), Known));
 }
 

@@ -126,8 +126,8 @@ private:
         return true;
       }
     }
-    return fail(N, describeUnknown(What, Word,
-                                   to_vector(make_first_range(Choices))));
+    return fail(
+        N, describeUnknown(What, Word, to_vector(make_first_range(Choices))));
   }
 
   /// A key with nothing under it counts as an empty mapping.
@@ -188,7 +188,8 @@ private:
     if (!forEachEntry(Root, ReadSection))
       return false;
     if (Version.empty())
-      return fail(nullptr, "a model needs the line 'version: " + FormatVersion + "'");
+      return fail(nullptr,
+                  "a model needs the line 'version: " + FormatVersion + "'");
     return all_of(Rows, [&](const Row &R) { return addFunction(R); });
   }
 

@@ -3,3 +3,8 @@ cudaleak_unittest(ReportTests BaselineTest.cpp FormatsTest.cpp ReportTest.cpp
                   LINK cudaleakReport)
 cudaleak_unittest(YAMLTextTests YAMLTextTest.cpp
                   ${PROJECT_SOURCE_DIR}/tool/cudaleak/YAMLText.cpp LINK cudaleakLLVM)
+cudaleak_unittest(ModelTests ModelTest.cpp ModelHeadersTest.cpp
+                  LINK cudaleakPrototypes)
+list(JOIN CUDAToolkit_INCLUDE_DIRS ":" cuda_include)
+target_compile_definitions(ModelTests PRIVATE
+                           CUDALEAK_CUDA_INCLUDE="${cuda_include}")

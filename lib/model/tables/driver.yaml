@@ -1,5 +1,5 @@
 # The driver API. A function is marked `needs-context` only if it fails on every
-# call without a current context. One that takes a stream can use the stream's.
+# call without a current context. One that takes a stream uses the stream's.
 version: 1
 
 libraries:
@@ -32,18 +32,18 @@ functions:
     cuCtxGetCacheConfig: setup, needs-context
     cuCtxSetCacheConfig: setup, needs-context
     cuCtxGetStreamPriorityRange: setup, needs-context
-    cuCtxGetId: setup
+    cuCtxGetId: setup, needs-context-if-null arg0
     cuCtxSynchronize: needs-context
     # These two versions take the context as an argument.
-    cuCtxGetDevice_v2: setup
-    cuCtxSynchronize_v2: no-context
+    cuCtxGetDevice_v2: setup, needs-context-if-null arg1
+    cuCtxSynchronize_v2: needs-context-if-null arg0
 
     # Memory.
     cuMemAlloc: acquire driver-device-memory *arg0 bytes arg1, needs-context
     cuMemAllocPitch: acquire driver-device-memory *arg0 bytes *arg1 arg3, needs-context
     cuExternalMemoryGetMappedBuffer: acquire driver-device-memory *arg0 bytes arg2->size
     cuMemAllocManaged: acquire driver-managed-memory *arg0 bytes arg1, needs-context
-    cuMemAllocAsync: acquire driver-stream-ordered-memory *arg0 bytes arg1
+    cuMemAllocAsync: acquire driver-stream-ordered-memory *arg0 bytes arg1, needs-context-if-null arg2
     cuMemAllocFromPoolAsync: acquire driver-stream-ordered-memory *arg0 bytes arg1
     cuMemPoolImportPointer: acquire driver-stream-ordered-memory *arg0
     cuMemFree: release driver-device-memory|driver-managed-memory|driver-stream-ordered-memory|device-memory|managed-memory|stream-ordered-memory arg0
@@ -86,6 +86,13 @@ functions:
     cuMemsetD2D16: needs-context
     cuMemsetD2D32: needs-context
     cuMemHostGetDevicePointer: needs-context
+    cuMemcpyAsync: needs-context-if-null arg3
+    cuMemcpyHtoDAsync: needs-context-if-null arg3
+    cuMemcpyDtoHAsync: needs-context-if-null arg3
+    cuMemcpyDtoDAsync: needs-context-if-null arg3
+    cuMemsetD8Async: needs-context-if-null arg3
+    cuMemsetD16Async: needs-context-if-null arg3
+    cuMemsetD32Async: needs-context-if-null arg3
 
     # Virtual memory.
     cuMemAddressReserve: acquire address-range *arg0
@@ -106,7 +113,7 @@ functions:
     cuEventCreate: acquire driver-event *arg0, needs-context
     cuIpcOpenEventHandle: acquire driver-event *arg0, needs-context
     cuEventDestroy: release driver-event|event arg0
-    cuStreamSynchronize: wait arg0
+    cuStreamSynchronize: wait arg0, needs-context-if-null arg0
     cuEventSynchronize: wait arg0
     cuLaunchHostFunc: take arg2
     cuStreamAddCallback: take arg2

@@ -4,7 +4,7 @@ version: 1
 libraries:
   libc:
     headers: [stdlib.h, malloc.h, stdio.h, string.h, strings.h, unistd.h, fcntl.h, socket.h, mman.h,
-              stat.h, dirent.h, ioctl.h, epoll.h, eventfd.h, uio.h, poll.h]
+              mman-shared.h, stat.h, dirent.h, ioctl.h, epoll.h, eventfd.h, uio.h, poll.h]
 
 resources:
   heap-memory: {}
@@ -80,8 +80,10 @@ functions:
 
   mman.h:
     shm_open: acquire file-descriptor result
-    memfd_create: acquire file-descriptor result
     mmap: acquire mapping result bytes arg1
     mmap64: acquire mapping result bytes arg1
     mremap: take arg0, acquire mapping result bytes arg2
     munmap: release mapping arg0
+
+  mman-shared.h:
+    memfd_create: acquire file-descriptor result
