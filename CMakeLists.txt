@@ -19,6 +19,7 @@ add_subdirectory(lib/report)
 add_subdirectory(lib/flow)
 add_subdirectory(checks)
 add_subdirectory(lib/project)
+add_subdirectory(checks/tidy)
 add_subdirectory(tool/cudaleak)
 
 option(CUDALEAK_BUILD_TESTS "Configure the tests, which need the CUDA toolkit" ON)

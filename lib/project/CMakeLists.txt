@@ -1,11 +1,40 @@
+find_library(CUDALEAK_TIDY_LIBRARY clangTidy REQUIRED
+             PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
+
+# Compile commands: databases, nvcc and the toolkit.
 cudaleak_library(cudaleakCommands
   Database.cpp HostFlags.cpp Nvcc.cpp Paths.cpp Toolkit.cpp Translate.cpp
   LINK cudaleakReport ${CUDALEAK_CLANG_LIBRARY})
-set_source_files_properties(Translate.cpp PROPERTIES COMPILE_DEFINITIONS
-  "CUDALEAK_CLANG=\"${LLVM_TOOLS_BINARY_DIR}/clang\";CUDALEAK_RESOURCE_DIR=\"${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}\"")
+set_property(SOURCE Translate.cpp PROPERTY COMPILE_DEFINITIONS
+  CUDALEAK_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang"
+  CUDALEAK_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
 # Translated commands look for these next to the executable's folder.
-foreach(header nvcc-dialect.h fallback/curand_mtgp32_kernel.h)
+foreach(header nvcc-dialect.h curand_mtgp32_kernel.h)
   configure_file(include/${header} ${PROJECT_BINARY_DIR}/share/cudaleak/${header}
                  COPYONLY)
 endforeach()
+
+# The cache is keyed by the sources that results depend on, so that no one has
+# to remember to raise a version.
+file(GLOB sources CONFIGURE_DEPENDS LIST_DIRECTORIES false
+     ${PROJECT_SOURCE_DIR}/checks/* ${PROJECT_SOURCE_DIR}/lib/flow/*
+     ${PROJECT_SOURCE_DIR}/lib/model/* ${PROJECT_SOURCE_DIR}/lib/project/*
+     ${PROJECT_SOURCE_DIR}/lib/report/Finding.h)
+add_custom_command(
+  OUTPUT BuildId.cpp
+  COMMAND ${CMAKE_COMMAND} "-DSOURCES=${sources}" -DSEED=${LLVM_PACKAGE_VERSION}
+          -P ${PROJECT_SOURCE_DIR}/cmake/BuildId.cmake
+  DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/cmake/BuildId.cmake
+  VERBATIM)
+
+# What the command shares with the clang-tidy module.
+cudaleak_library(cudaleakSettings
+  BuildId.cpp Cache.cpp Linking.cpp Settings.cpp Summaries.cpp
+  LINK cudaleakChecks cudaleakCommands)
+
+cudaleak_library(cudaleakProject
+  Analysis.cpp Bodies.cpp Fix.cpp Frontend.cpp IncludeScan.cpp Inputs.cpp
+  Lowering.cpp NoLint.cpp Outline.cpp PreamblePlan.cpp Preambles.cpp
+  Program.cpp Project.cpp Snapshot.cpp Workers.cpp
+  LINK ${CUDALEAK_TIDY_LIBRARY} cudaleakSettings)

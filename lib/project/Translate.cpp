@@ -17,10 +17,11 @@ namespace cudaleak::project {
 /// Marks a command as translated, and lets a source tell that we read it.
 static constexpr StringLiteral Marker = "-D__CUDALEAK__";
 
-static std::string dataPath(StringRef Name) {
-  static const std::string Executable =
-      sys::fs::getMainExecutable("cudaleak", nullptr);
-  return absolutePath(("../../share/cudaleak/" + Name).str(), Executable);
+/// Holds the headers of lib/project/include.
+static const std::string &dataDirectory() {
+  static const std::string Path = absolutePath(
+      "../../share/cudaleak", sys::fs::getMainExecutable("cudaleak", nullptr));
+  return Path;
 }
 
 static bool isNvcc(StringRef Program) {
@@ -161,8 +162,7 @@ static void addCudaMode(const Toolkit &Cuda, std::vector<std::string> &Args) {
                 "-D__CUDACC_VER_MAJOR__=" + Major,
                 "-D__CUDACC_VER_MINOR__=" + Minor, "-D__CUDACC_VER_BUILD__=0",
                 "-isystem", CUDALEAK_RESOURCE_DIR "/include/cuda_wrappers",
-                "-idirafter", dataPath("fallback"), "-include",
-                dataPath("nvcc-dialect.h"));
+                "-idirafter", dataDirectory(), "-include", "nvcc-dialect.h");
 }
 
 Expected<CompileCommand> Translator::translate(const CompileCommand &Command) {

@@ -29,6 +29,9 @@ public:
   MainFunction *const Main;
 };
 
+/// Whether the command line has a `--`, even with nothing after it.
+bool hasSeparator();
+
 /// The real path of the running `cudaleak`.
 std::string executablePath();
 

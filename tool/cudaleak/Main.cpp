@@ -21,6 +21,10 @@ Command::Command(StringRef Name, StringRef Description, StringRef Examples,
   commands().push_back(this);
 }
 
+static bool HasSeparator = false;
+
+bool cudaleak::tool::hasSeparator() { return HasSeparator; }
+
 std::string cudaleak::tool::executablePath() {
   return sys::fs::getMainExecutable("cudaleak", nullptr);
 }
@@ -54,8 +58,8 @@ int main(int Argc, const char **Argv) {
   ArrayRef<const char *> All(Argv, Argc);
   ArrayRef<const char *> Own =
       All.take_until([](StringRef Arg) { return Arg == "--"; });
-  ArrayRef<const char *> Trailing =
-      All.drop_front(std::min(Own.size() + 1, All.size()));
+  HasSeparator = Own.size() < All.size();
+  ArrayRef<const char *> Trailing = All.drop_front(Own.size() + HasSeparator);
 
   auto Chosen = find_if(commands(), [&](const Command *Candidate) {
     return Own.size() > 1 && Candidate->getName() == Own[1];

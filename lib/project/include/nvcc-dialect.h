@@ -5,7 +5,6 @@
 
 #ifndef CUDALEAK_NVCC_DIALECT_H
 #define CUDALEAK_NVCC_DIALECT_H
-#pragma clang system_header
 
 #include <__clang_cuda_runtime_wrapper.h>
 

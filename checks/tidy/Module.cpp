@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// The clang-tidy module, which shows each of our checks as a ClangTidyCheck.
+
+#include "checks/Checks.h"
+#include "checks/tidy/FileAnalysis.h"
+#include "clang-tidy/ClangTidyCheck.h"
+#include "clang-tidy/ClangTidyModule.h"
+#include "project/Paths.h"
+#include "report/Results.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+using namespace clang::tidy;
+using ast_matchers::MatchFinder;
+
+namespace cudaleak::tidy {
+namespace {
+
+/// clang-tidy later moves to the folder of each compile command.
+const std::string StartDirectory = project::realPath(".");
+
+class Adapter : public ClangTidyCheck {
+public:
+  Adapter(const checks::Check &Check, ClangTidyContext *Context)
+      : ClangTidyCheck(Check.name(), Context), Check(Check), Context(Context) {}
+
+  void storeOptions(ClangTidyOptions::OptionMap &Map) override {
+    Options.store(Map, "Model", Options.get("Model", ""));
+    Options.store(Map, "AssumeCallsThrow",
+                  Options.get("AssumeCallsThrow", "false"));
+    Options.store(Map, "Summaries", Options.get("Summaries", ""));
+  }
+
+  void registerPPCallbacks(const SourceManager &, Preprocessor *PP,
+                           Preprocessor *) override {
+    Analysis = FileAnalysis::of(*PP);
+  }
+
+  void registerMatchers(MatchFinder *Finder) override {
+    Finder->addMatcher(ast_matchers::translationUnitDecl(), this);
+  }
+
+  void check(const MatchFinder::MatchResult &Match) override {
+    Sources = Match.SourceManager;
+    if (!Analysis->hasRun())
+      analyze(*Match.Context);
+    report::Results Found{Check.run(Analysis->facts())};
+    report::sortAndDeduplicate(Found);
+    for (const report::Finding &Each : Found.Findings)
+      show(Each);
+  }
+
+private:
+  llvm::Error analyzeWithOptions(ASTContext &AST) {
+    FileID Main = Sources->getMainFileID();
+    SmallString<256> Path(Sources->getFileEntryRefForID(Main)->getName());
+    Sources->getFileManager().makeAbsolutePath(Path);
+    std::string File = project::realPath(Path);
+
+    const ClangTidyOptions::OptionMap &All = Context->getOptions().CheckOptions;
+    project::Settings Settings;
+    auto Keys = llvm::to_vector(All.keys());
+    llvm::sort(Keys);
+    for (StringRef Key : Keys)
+      if (llvm::Error Failure =
+              Settings.set(Key, All.at(Key).Value, File, StartDirectory))
+        return Failure;
+    return Analysis->run(AST, File, Settings);
+  }
+
+  /// What was not analysed must not look clean. The compiler has already
+  /// spoken of functions with errors.
+  void analyze(ASTContext &AST) {
+    if (llvm::Error Failure = analyzeWithOptions(AST))
+      diag(Sources->getLocForStartOfFile(Sources->getMainFileID()), "%0",
+           DiagnosticIDs::Error)
+          << toString(std::move(Failure));
+    for (const flow::Skipped &Each : Analysis->facts().SkippedFunctions)
+      if (Each.Why == flow::Skipped::Cause::TooComplex)
+        diag(locate(Each.Where), "'%0' was not analysed: it is too complex",
+             DiagnosticIDs::Remark)
+            << Each.Function;
+  }
+
+  /// A note may lie in another source file, which is then loaded.
+  SourceLocation locate(const report::Location &Where) {
+    OptionalFileEntryRef File =
+        Sources->getFileManager().getOptionalFileRef(Where.File);
+    if (!File || !Where.Line)
+      return {};
+    return Sources->translateLineCol(
+        Sources->getOrCreateFileID(*File, SrcMgr::C_User), Where.Line,
+        Where.Column);
+  }
+
+  FixItHint toHint(const report::Edit &Edit) {
+    SourceLocation Begin = locate(Edit.Where);
+    if (Begin.isInvalid())
+      return {};
+    StringRef LineEnd =
+        Sources->getBufferData(Sources->getFileID(Begin)).detectEOL();
+    return FixItHint::CreateReplacement(
+        CharSourceRange::getCharRange(Begin,
+                                      Begin.getLocWithOffset(Edit.Length)),
+        llvm::join(llvm::split(Edit.Text, '\n'), LineEnd));
+  }
+
+  void show(const report::Finding &Finding) {
+    {
+      DiagnosticBuilder Warning = diag(locate(Finding.Where), "%0");
+      Warning << Finding.Message;
+      for (const report::Edit &Edit : Finding.Fix)
+        Warning << toHint(Edit);
+    }
+    for (const auto &[Where, Message] : Finding.Notes)
+      if (SourceLocation Loc = locate(Where); Loc.isValid())
+        diag(Loc, "%0", DiagnosticIDs::Note) << Message;
+  }
+
+  const checks::Check &Check;
+  ClangTidyContext *Context;
+  std::shared_ptr<FileAnalysis> Analysis;
+  SourceManager *Sources = nullptr;
+};
+
+class Module : public ClangTidyModule {
+  void addCheckFactories(ClangTidyCheckFactories &Factories) override {
+    for (const checks::Check *Check : checks::allChecks())
+      Factories.registerCheckFactory(
+          Check->name(), [Check](StringRef, ClangTidyContext *Context) {
+            return std::make_unique<Adapter>(*Check, Context);
+          });
+  }
+};
+
+const ClangTidyModuleRegistry::Add<Module>
+    Registration("cudaleak-module",
+                 "Finds GPU resource leaks and broken cleanup.");
+
+} // namespace
+} // namespace cudaleak::tidy

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Which function bodies the analysis can do without.
+
+#ifndef CUDALEAK_PROJECT_BODIES_H
+#define CUDALEAK_PROJECT_BODIES_H
+
+#include "clang/Basic/SourceLocation.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace clang {
+class Decl;
+class FunctionDecl;
+class TemplateArgument;
+} // namespace clang
+
+namespace cudaleak::project {
+
+/// A kernel, or a function that is `__device__` and not `__host__`.
+bool isDeviceOnly(const clang::Decl &);
+
+/// Answers for the declarations of one translation unit.
+class Bodies {
+public:
+  /// Whether a body need not be parsed. The standard library's templates are
+  /// needed, since they instantiate the project's destructors and lambdas.
+  bool canSkip(const clang::Decl &);
+
+  bool isInToolkit(const clang::Decl &D) {
+    return originOf(D) == Origin::Toolkit;
+  }
+
+  /// Whether a specialisation is a library's, and none of its arguments is
+  /// anyone else's, so that its body leads to no code that is analysed.
+  bool canLeaveUninstantiated(const clang::FunctionDecl &);
+
+private:
+  enum class Origin { Project, Toolkit, Standard };
+
+  Origin originOf(const clang::Decl &);
+  bool involvesProject(const clang::Decl &);
+  bool involvesProject(const clang::TemplateArgument &);
+
+  llvm::DenseMap<clang::FileID, Origin> Origins;
+  llvm::DenseMap<const clang::Decl *, bool> Involved;
+};
+
+} // namespace cudaleak::project
+
+#endif // CUDALEAK_PROJECT_BODIES_H

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Applies the fixes of findings to their files.
+
+#include "project/Fix.h"
+#include "project/Paths.h"
+#include "project/Workers.h"
+#include "report/Files.h"
+#include "report/Sources.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include <set>
+
+using namespace llvm;
+
+namespace cudaleak::project {
+namespace {
+
+struct Splice {
+  size_t Offset, Length;
+  std::string Text;
+
+  auto operator<=>(const Splice &) const = default;
+
+  /// Insertions at one place do not clash: each adds its own statement.
+  bool clashesWith(const Splice &Other) const {
+    return *this != Other && Offset < Other.Offset + Other.Length &&
+           Other.Offset < Offset + Length;
+  }
+};
+
+class Patch {
+public:
+  /// False if it clashes with what was added before.
+  Expected<bool> add(ArrayRef<report::Edit> Fix) {
+    std::vector<std::pair<std::string, Splice>> Parts;
+    for (const report::Edit &Edit : Fix) {
+      std::string File = realPath(Edit.Where.File);
+      std::optional<Splice> Part = locate(File, Edit);
+      if (!Part)
+        return changed(File);
+      if (auto Known = Splices.find(File);
+          Known != Splices.end() && any_of(Known->second, [&](const Splice &S) {
+            return S.clashesWith(*Part);
+          }))
+        return false;
+      Parts.emplace_back(File, *Part);
+    }
+    for (const auto &[File, Part] : Parts)
+      Splices[File].insert(Part);
+    return true;
+  }
+
+  Error write(sys::TimePoint<> Analysed) {
+    for (const auto &[File, Parts] : Splices)
+      if (sys::fs::file_status Status;
+          sys::fs::status(File, Status) || isNewer(Status, Analysed))
+        return changed(File);
+    DeferredInterrupts Deferred;
+    for (const auto &[File, Parts] : Splices) {
+      StringRef Old = textOf(File);
+      std::string New;
+      size_t Copied = 0;
+      for (const auto &[Offset, Length, Text] : Parts) {
+        New += Old.slice(Copied, Offset);
+        New += Text;
+        Copied = Offset + Length;
+      }
+      New += Old.substr(Copied);
+      if (Error Failure = report::replaceFile(File, New))
+        return Failure;
+    }
+    return Error::success();
+  }
+
+  size_t files() const { return Splices.size(); }
+
+private:
+  /// A time in the future comes from a skewed clock, not from an edit.
+  static bool isNewer(const sys::fs::file_status &Status,
+                      sys::TimePoint<> Than) {
+    sys::TimePoint<> Written = Status.getLastModificationTime();
+    return Written > Than && Written <= std::chrono::system_clock::now();
+  }
+
+  static Error changed(StringRef File) {
+    return createStringError(File +
+                             ": changed during the run; nothing was fixed");
+  }
+
+  StringRef textOf(const std::string &File) {
+    return Files.textFrom({File, 1, 1});
+  }
+
+  std::optional<Splice> locate(const std::string &File,
+                               const report::Edit &Edit) {
+    ArrayRef<StringRef> Lines = Files.lines(File);
+    unsigned Line = Edit.Where.Line;
+    StringRef Rest = Files.textFrom({File, Line, Edit.Where.Column});
+    if (!Line || Line > Lines.size() || Rest.size() < Edit.Length)
+      return std::nullopt;
+    // The last line may have no end of its own.
+    StringRef Model = Lines[Line - 1 - (Line == Lines.size() && Line > 1)];
+    return Splice{
+        textOf(File).size() - Rest.size(), Edit.Length,
+        join(split(Edit.Text, '\n'), Model.ends_with("\r\n") ? "\r\n" : "\n")};
+  }
+
+  report::Sources Files;
+  std::map<std::string, std::set<Splice>> Splices;
+};
+
+} // namespace
+
+Expected<Fixed> applyFixes(ArrayRef<report::Finding> Findings,
+                           sys::TimePoint<> Analysed) {
+  Fixed Result;
+  Patch All;
+  for (const report::Finding &Each : Findings) {
+    if (Each.Fix.empty())
+      continue;
+    Expected<bool> Added = All.add(Each.Fix);
+    if (!Added)
+      return Added.takeError();
+    ++(*Added ? Result.Applied : Result.Deferred);
+  }
+  if (Error Failure = All.write(Analysed))
+    return Failure;
+  Result.Files = All.files();
+  return Result;
+}
+
+} // namespace cudaleak::project

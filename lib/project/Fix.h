@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Applies the fixes of findings to their files.
+
+#ifndef CUDALEAK_PROJECT_FIX_H
+#define CUDALEAK_PROJECT_FIX_H
+
+#include "report/Finding.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Chrono.h"
+#include "llvm/Support/Error.h"
+
+namespace cudaleak::project {
+
+struct Fixed {
+  unsigned Applied = 0;
+  /// Left out because they overlap another fix. A second run applies them.
+  unsigned Deferred = 0;
+  unsigned Files = 0;
+};
+
+/// Applies each fix whole or not at all, and an edit that several fixes share
+/// once. Each file is replaced in one step, and inserted lines end as the line
+/// of the edit does. Nothing is written if a file is not as the analysis saw
+/// it.
+///
+/// \param Analysed When the analysis began.
+llvm::Expected<Fixed> applyFixes(llvm::ArrayRef<report::Finding>,
+                                 llvm::sys::TimePoint<> Analysed);
+
+} // namespace cudaleak::project
+
+#endif // CUDALEAK_PROJECT_FIX_H

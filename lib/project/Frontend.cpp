@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Runs Clang's front end in this process.
+
+#include "project/Frontend.h"
+#include "project/Bodies.h"
+#include "project/Paths.h"
+#include "clang/Basic/DiagnosticLex.h"
+#include "clang/Basic/DiagnosticSema.h"
+#include "clang/Driver/CreateInvocationFromArgs.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/MultiplexConsumer.h"
+#include "clang/Frontend/TextDiagnosticBuffer.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Parse/Parser.h"
+#include "clang/Sema/EnterExpressionEvaluationContext.h"
+#include "clang/Serialization/ASTWriter.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace clang;
+
+namespace cudaleak::project {
+namespace {
+
+/// Collects the errors that bear on host code.
+class ErrorCollector : public DiagnosticConsumer {
+public:
+  ErrorCollector(CompilerInstance &Compiler, RecordingFileSystem &Files,
+                 Bodies &Known)
+      : Compiler(Compiler), Files(Files), Known(Known) {}
+
+  void HandleDiagnostic(DiagnosticsEngine::Level Level,
+                        const Diagnostic &Info) override {
+    if (Level < DiagnosticsEngine::Error || isHarmless(Info))
+      return;
+    Errors.Locations.push_back(Info.getLocation().getRawEncoding());
+    if (Errors.Locations.size() > 1)
+      return;
+    SmallString<128> Message;
+    Info.FormatDiagnostic(Message);
+    Errors.First.Message = Message.str();
+    Errors.FirstIsMissingHeader = Info.getID() == diag::err_pp_file_not_found;
+    if (Info.getLocation().isInvalid())
+      return;
+    const SourceManager &SM = Info.getSourceManager();
+    FullSourceLoc Where(SM.getExpansionLoc(Info.getLocation()), SM);
+    if (OptionalFileEntryRef File = Where.getFileEntryRef())
+      Errors.First.Where = {realPath(Files.resolve(File->getName())),
+                            Where.getLineNumber(), Where.getColumnNumber()};
+  }
+
+  CompileErrors Errors;
+
+private:
+  bool isHarmless(const Diagnostic &Info) {
+    // A call between host and device: nvcc lets many of them pass.
+    if (Info.getID() == diag::err_ref_bad_target)
+      return true;
+    if (!Compiler.hasSema() || Info.getID() == diag::err_pp_file_not_found)
+      return false;
+    for (const DeclContext *Scope = Compiler.getSema().CurContext; Scope;
+         Scope = Scope->getParent())
+      if (const auto *Function = dyn_cast<FunctionDecl>(Scope))
+        if (isDeviceOnly(*Function) || Known.isInToolkit(*Function))
+          return true;
+    return false;
+  }
+
+  CompilerInstance &Compiler;
+  RecordingFileSystem &Files;
+  Bodies &Known;
+};
+
+class BodySkipper : public ASTConsumer {
+public:
+  BodySkipper(Bodies &Known, bool Lean) : Known(Known), Lean(Lean) {}
+
+  bool shouldSkipFunctionBody(Decl *D) override {
+    return isDeviceOnly(*D) || (Lean && Known.canSkip(*D));
+  }
+
+private:
+  Bodies &Known;
+  bool Lean;
+};
+
+/// Does the instantiations that Sema leaves to the end of the file, less those
+/// that cannot matter. Sema itself has no hook for choosing.
+void instantiateSelectively(Sema &S, Bodies &Known) {
+  std::deque<Sema::PendingImplicitInstantiation> LeftToSema;
+  for (unsigned Depth = 0; Depth < S.getLangOpts().InstantiationDepth / 8;
+       ++Depth) {
+    S.DefineUsedVTables();
+    if (S.PendingInstantiations.empty())
+      break;
+    for (auto [D, Where] : std::exchange(S.PendingInstantiations, {})) {
+      auto *Function = dyn_cast<FunctionDecl>(D);
+      if (!Function)
+        LeftToSema.emplace_back(D, Where);
+      else if (!Known.canLeaveUninstantiated(*Function))
+        S.InstantiateFunctionDefinition(Where, Function, /*Recursive=*/false,
+                                        /*DefinitionRequired=*/false,
+                                        /*AtEndOfTU=*/true);
+    }
+  }
+  // What is still pending may recurse without end, which Sema diagnoses.
+  llvm::append_range(S.PendingInstantiations, LeftToSema);
+}
+
+class ParseAction : public ASTFrontendAction {
+public:
+  ParseAction(Invocation Options, RecordingFileSystem &Files, bool Lean)
+      : Compiler(makeCompiler(std::move(Options), Files)),
+        Collector(*Compiler, Files, Known), Lean(Lean) {
+    Compiler->getDiagnostics().setClient(&Collector, /*ShouldOwn=*/false);
+  }
+
+  /// Calls \p Use unless the file could not be opened.
+  const CompileErrors &run(llvm::function_ref<void()> Use) {
+    if (Compiler->createTarget() &&
+        BeginSourceFile(*Compiler, Compiler->getFrontendOpts().Inputs[0])) {
+      cantFail(Execute());
+      Use();
+      EndSourceFile();
+    }
+    return Collector.Errors;
+  }
+
+  std::unique_ptr<CompilerInstance> Compiler;
+  Bodies Known;
+  ErrorCollector Collector;
+
+protected:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
+                                                 StringRef) override {
+    return std::make_unique<BodySkipper>(Known, Lean);
+  }
+
+  /// clang::ParseAST, with a step before the end of the file.
+  void ExecuteAction() override {
+    Compiler->createSema(getTranslationUnitKind(), nullptr);
+    Sema &S = Compiler->getSema();
+    Parser Reader(S.getPreprocessor(), S, /*SkipFunctionBodies=*/true);
+    S.getPreprocessor().EnterMainSourceFile();
+    if (ExternalASTSource *Preamble = S.getASTContext().getExternalSource())
+      Preamble->StartTranslationUnit(&S.getASTConsumer());
+    if (!S.getPreprocessor().getCurrentLexer())
+      return;
+    Reader.Initialize();
+    EnterExpressionEvaluationContext Evaluated(
+        S, Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
+    Parser::DeclGroupPtrTy Group;
+    Sema::ModuleImportState State;
+    for (bool AtEnd = Reader.ParseFirstTopLevelDecl(Group, State); !AtEnd;
+         AtEnd = Reader.ParseTopLevelDecl(Group, State))
+      if (Lean && Reader.getCurToken().is(tok::eof))
+        instantiateSelectively(S, Known);
+  }
+
+private:
+  bool Lean;
+};
+
+class PrecompileAction : public ParseAction {
+public:
+  using ParseAction::ParseAction;
+
+  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+
+  std::shared_ptr<PCHBuffer> Buffer = std::make_shared<PCHBuffer>();
+
+private:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
+                                                 StringRef File) override {
+    std::vector<std::unique_ptr<ASTConsumer>> Both;
+    Both.push_back(ParseAction::CreateASTConsumer(CI, File));
+    Both.push_back(std::make_unique<PCHGenerator>(
+        CI.getPreprocessor(), CI.getModuleCache(), /*OutputFile=*/"",
+        /*isysroot=*/"", Buffer, CI.getCodeGenOpts(),
+        ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
+        /*AllowASTWithErrors=*/true, /*IncludeTimestamps=*/false));
+    return std::make_unique<MultiplexConsumer>(std::move(Both));
+  }
+};
+
+/// The system headers or the other files that were read outside any preamble.
+std::vector<std::string> filesRead(const SourceManager &SM,
+                                   const RecordingFileSystem &Files,
+                                   bool System) {
+  std::vector<std::string> Paths;
+  for (unsigned I = 0; I < SM.local_sloc_entry_size(); ++I) {
+    const SrcMgr::SLocEntry &Entry = SM.getLocalSLocEntry(I);
+    if (!Entry.isFile() ||
+        SrcMgr::isSystem(Entry.getFile().getFileCharacteristic()) != System)
+      continue;
+    if (OptionalFileEntryRef File = Entry.getFile().getContentCache().OrigEntry)
+      Paths.push_back(Files.resolve(File->getName()));
+  }
+  return Paths;
+}
+
+} // namespace
+
+llvm::Expected<std::vector<std::string>>
+frontendArguments(const tooling::CompileCommand &Command,
+                  RecordingFileSystem &Files) {
+  auto Args = llvm::map_to_vector(Command.CommandLine,
+                                  std::mem_fn(&std::string::c_str));
+  // Unlike -w, this also covers warnings that are errors by default.
+  Args.push_back("-Wno-everything");
+  // Otherwise the driver searches the machine for toolkits.
+  Args.append({"--cuda-path=/dev/null", "--rocm-path=/dev/null"});
+  DiagnosticOptions Options;
+  TextDiagnosticBuffer Messages;
+  std::vector<std::string> Result;
+  if (!createInvocation(
+          Args, {.Diags = CompilerInstance::createDiagnostics(
+                     Files, Options, &Messages, /*ShouldOwnClient=*/false),
+                 .VFS = &Files,
+                 .CC1Args = &Result}) ||
+      Messages.getNumErrors())
+    return llvm::createStringError(Messages.getNumErrors()
+                                       ? Messages.err_begin()->second
+                                       : "Clang rejects the compile command");
+  return Result;
+}
+
+Invocation makeInvocation(ArrayRef<std::string> FrontendArguments) {
+  DiagnosticOptions Options;
+  DiagnosticsEngine Ignored(DiagnosticIDs::create(), Options,
+                            new IgnoringDiagConsumer);
+  auto Result = std::make_shared<CompilerInvocation>();
+  CompilerInvocation::CreateFromArgs(
+      *Result,
+      llvm::map_to_vector(FrontendArguments, std::mem_fn(&std::string::c_str)),
+      Ignored);
+  Result->getFrontendOpts().DisableFree = false;
+  Result->getLangOpts().SpellChecking = false;
+  Result->getLangOpts().CUID.clear();
+  Result->getCodeGenOpts() = {};
+  Result->getDependencyOutputOpts() = {};
+  return Result;
+}
+
+void usePreamble(CompilerInvocation &Options, StringRef Path) {
+  PreprocessorOptions &Preprocessor = Options.getPreprocessorOpts();
+  Preprocessor.ImplicitPCHInclude = Path;
+  Preprocessor.DisablePCHOrModuleValidation =
+      DisableValidationForModuleKind::PCH;
+  Preprocessor.AllowPCHWithCompilerErrors = true;
+}
+
+std::unique_ptr<CompilerInstance> makeCompiler(Invocation Options,
+                                               RecordingFileSystem &Files) {
+  auto Compiler = std::make_unique<CompilerInstance>(std::move(Options));
+  Compiler->setVirtualFileSystem(&Files);
+  Compiler->createDiagnostics(new IgnoringDiagConsumer);
+  // After a missing header, Clang would say no more and instantiate nothing.
+  Compiler->getDiagnostics().setFatalsAsError(true);
+  return Compiler;
+}
+
+CompileErrors parse(Invocation Options, RecordingFileSystem &Files, bool Lean,
+                    llvm::function_ref<void(const ParsedFile &)> Use) {
+  ParseAction Action(std::move(Options), Files, Lean);
+  return Action.run([&] {
+    ASTContext &Context = Action.Compiler->getASTContext();
+    const SourceManager &SM = Context.getSourceManager();
+    std::vector<Decl *> Scope;
+    for (Decl *D : Context.getTranslationUnitDecl()->noload_decls())
+      if (!D->isFromASTFile() && D->getLocation().isValid() &&
+          !SM.isInSystemHeader(D->getLocation()))
+        Scope.push_back(D);
+    Context.setTraversalScope(Scope);
+    Use({Context, Action.Collector.Errors.Locations,
+         filesRead(SM, Files, /*System=*/false)});
+  });
+}
+
+std::optional<Precompiled> precompile(Invocation Options, StringRef Source,
+                                      RecordingFileSystem &Files) {
+  constexpr StringRef Name = "/cudaleak-preamble.h";
+  FrontendInputFile &Input = Options->getFrontendOpts().Inputs[0];
+  Input = FrontendInputFile(Name, Input.getKind());
+  Options->getPreprocessorOpts().addRemappedFile(
+      Name, llvm::MemoryBuffer::getMemBufferCopy(Source).release());
+  Options->getLangOpts().CompilingPCH = true;
+  Options->getLangOpts().PCHInstantiateTemplates = true;
+
+  PrecompileAction Action(std::move(Options), Files, /*Lean=*/true);
+  Precompiled Result;
+  Action.run([&] {
+    CompilerInstance &Compiler = *Action.Compiler;
+    if (!Action.Collector.Errors.Locations.empty())
+      return;
+    Compiler.getASTConsumer().HandleTranslationUnit(Compiler.getASTContext());
+    Result.Files =
+        filesRead(Compiler.getSourceManager(), Files, /*System=*/true);
+  });
+  if (!Action.Buffer->IsComplete)
+    return std::nullopt;
+  Result.Bytes.assign(Action.Buffer->Data.data(), Action.Buffer->Data.size());
+  return Result;
+}
+
+} // namespace cudaleak::project

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Runs Clang's front end in this process.
+
+#ifndef CUDALEAK_PROJECT_FRONTEND_H
+#define CUDALEAK_PROJECT_FRONTEND_H
+
+#include "project/Snapshot.h"
+#include "report/Finding.h"
+#include "clang/Tooling/CompilationDatabase.h"
+#include "llvm/Support/Error.h"
+
+namespace clang {
+class ASTContext;
+class CompilerInstance;
+class CompilerInvocation;
+} // namespace clang
+
+namespace cudaleak::project {
+
+using Invocation = std::shared_ptr<clang::CompilerInvocation>;
+
+/// What Clang's driver makes of a translated command: `-cc1` arguments.
+llvm::Expected<std::vector<std::string>>
+frontendArguments(const clang::tooling::CompileCommand &,
+                  RecordingFileSystem &);
+
+Invocation makeInvocation(llvm::ArrayRef<std::string> FrontendArguments);
+
+/// Makes an invocation start from a precompiled header. The caller answers for
+/// its being suitable: Clang's own checks are off.
+void usePreamble(clang::CompilerInvocation &, llvm::StringRef Path);
+
+/// A compiler that reads through \p Files and reports nothing.
+std::unique_ptr<clang::CompilerInstance>
+makeCompiler(Invocation, RecordingFileSystem &Files);
+
+struct CompileErrors {
+  /// Raw encodings.
+  std::vector<uint64_t> Locations;
+  report::Note First;
+  bool FirstIsMissingHeader = false;
+};
+
+struct ParsedFile {
+  /// Its traversal scope leaves out the system headers.
+  clang::ASTContext &Context;
+  llvm::ArrayRef<uint64_t> Errors;
+  /// What it read, apart from system headers, as the snapshot names them.
+  std::vector<std::string> ProjectFiles;
+};
+
+/// Parses a file and calls \p Use, unless it cannot be opened. Errors in device
+/// code and in the toolkit's function bodies do not count.
+///
+/// \param Lean Whether to leave out the bodies that cannot matter.
+CompileErrors parse(Invocation, RecordingFileSystem &, bool Lean,
+                    llvm::function_ref<void(const ParsedFile &)> Use);
+
+struct Precompiled {
+  std::string Bytes;
+  /// The headers that went into it, as the snapshot names them.
+  std::vector<std::string> Files;
+};
+
+/// A lean parse of \p Source, in place of the invocation's own input. Nothing
+/// if it has errors.
+std::optional<Precompiled> precompile(Invocation, llvm::StringRef Source,
+                                      RecordingFileSystem &);
+
+} // namespace cudaleak::project
+
+#endif // CUDALEAK_PROJECT_FRONTEND_H

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Decides which file's definition a call reaches.
+
+#include "project/Linking.h"
+#include "project/Paths.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+
+namespace cudaleak::project {
+
+static bool definesMain(const Member &Each) {
+  static const Hash Main = hashBytes("main");
+  return binary_search(Each.Defined, Main);
+}
+
+std::vector<Hash> hashSymbols(ArrayRef<std::string> Symbols) {
+  std::vector<Hash> Hashes;
+  transform(Symbols, std::back_inserter(Hashes), hashBytes);
+  sort(Hashes);
+  return Hashes;
+}
+
+LinkTable::LinkTable(std::vector<Member> All) : Members(std::move(All)) {
+  auto Order = to_vector(seq(Members.size()));
+  sort(Order, [&](size_t A, size_t B) {
+    return std::tie(Members[A].File, Members[A].Target, Members[A].Unit) <
+           std::tie(Members[B].File, Members[B].Target, Members[B].Unit);
+  });
+  for (size_t Index : Order) {
+    const Member &Each = Members[Index];
+    if (!Each.Target.empty() && definesMain(Each))
+      Programs.insert(Each.Target);
+    for (Hash Symbol : Each.Defined)
+      Definers[Symbol].push_back(Index);
+    for (Hash Symbol : Each.Shared)
+      Sharers[Symbol].push_back(Index);
+  }
+}
+
+bool LinkTable::inSameTarget(size_t A, size_t B) const {
+  return !Members[A].Target.empty() && Members[A].Target == Members[B].Target;
+}
+
+bool LinkTable::isInProgram(size_t Index) const {
+  return definesMain(Members[Index]) ||
+         Programs.contains(Members[Index].Target);
+}
+
+bool LinkTable::mayLink(size_t A, size_t B) const {
+  if (A == B || inSameTarget(A, B))
+    return true;
+  if (Members[A].File == Members[B].File || (isInProgram(A) && isInProgram(B)))
+    return false;
+  // A linker would reject two definitions of one symbol.
+  return none_of(Members[A].Defined, [&](Hash Symbol) {
+    return binary_search(Members[B].Defined, Symbol);
+  });
+}
+
+bool LinkTable::mayCall(size_t From, size_t To) const {
+  // A library is linked into many programs, so it calls into none of them.
+  return inSameTarget(From, To) ||
+         (!Programs.contains(Members[To].Target) && mayLink(From, To));
+}
+
+std::optional<size_t> LinkTable::definer(size_t From, Hash Symbol) const {
+  auto Found = Definers.find(Symbol);
+  if (Found == Definers.end())
+    return std::nullopt;
+  if (binary_search(Members[From].Defined, Symbol))
+    return From;
+
+  std::vector<size_t> Best;
+  auto Pick = [&](auto IsCandidate) {
+    if (Best.empty())
+      copy_if(Found->second, std::back_inserter(Best), IsCandidate);
+  };
+  Pick([&](size_t Other) { return inSameTarget(From, Other); });
+  Pick([&](size_t Other) { return mayCall(From, Other); });
+  if (Best.empty())
+    return std::nullopt;
+
+  // Without targets, folders are what keeps programs apart.
+  if (Members[From].Target.empty()) {
+    auto Depth = [&](size_t Other) {
+      return commonDepth(Members[From].File, Members[Other].File);
+    };
+    unsigned Deepest = *max_element(map_range(Best, Depth));
+    erase_if(Best, [&](size_t Other) { return Depth(Other) < Deepest; });
+  }
+  // One file may be built twice, as for a static and a shared library.
+  if (Members[Best.front()].File != Members[Best.back()].File)
+    return std::nullopt;
+  return Best.front();
+}
+
+std::vector<size_t> LinkTable::sharers(size_t From, Hash Symbol) const {
+  std::vector<size_t> Result;
+  if (auto Found = Sharers.find(Symbol); Found != Sharers.end())
+    copy_if(Found->second, std::back_inserter(Result),
+            [&](size_t Other) { return mayLink(From, Other); });
+  return Result;
+}
+
+const flow::Unit *TableLinker::unit(size_t Index) {
+  auto [It, IsNew] = Units.try_emplace(Index);
+  if (IsNew && (It->second = Load(Index)))
+    Indices[It->second.get()] = Index;
+  return It->second.get();
+}
+
+const flow::Unit *TableLinker::definer(const flow::Unit &From,
+                                       StringRef Symbol) {
+  std::optional<size_t> Index =
+      Table.definer(Indices.at(&From), hashBytes(Symbol));
+  return Index ? unit(*Index) : nullptr;
+}
+
+std::vector<const flow::Unit *> TableLinker::sharers(const flow::Unit &From,
+                                                     StringRef Symbol) {
+  std::vector<const flow::Unit *> Result;
+  for (size_t Index : Table.sharers(Indices.at(&From), hashBytes(Symbol)))
+    if (const flow::Unit *Loaded = unit(Index))
+      Result.push_back(Loaded);
+  return Result;
+}
+
+} // namespace cudaleak::project

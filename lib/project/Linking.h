@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Decides which file's definition a call reaches.
+///
+/// A compilation database lists files and not programs, and may hold many
+/// programs that use the same names. Where it cannot be told, nothing is
+/// linked.
+
+#ifndef CUDALEAK_PROJECT_LINKING_H
+#define CUDALEAK_PROJECT_LINKING_H
+
+#include "flow/Analyzer.h"
+#include "project/Archive.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringSet.h"
+#include <functional>
+
+namespace cudaleak::project {
+
+/// One compilation of a file. Symbols are hashed, and sorted.
+struct Member {
+  std::string File;
+  /// The build target that it belongs to. Empty if that is not known.
+  std::string Target;
+  /// Of the file's contents, and of the serialised unit; 0 if it has none.
+  Hash Source = 0, Unit = 0;
+  std::vector<Hash> Defined, Shared;
+};
+
+/// The answers do not depend on the order of the members.
+class LinkTable {
+public:
+  explicit LinkTable(std::vector<Member>);
+
+  llvm::ArrayRef<Member> members() const { return Members; }
+
+  std::optional<size_t> definer(size_t From, Hash Symbol) const;
+  std::vector<size_t> sharers(size_t From, Hash Symbol) const;
+
+  /// Whether a member may be in one program with another.
+  bool mayLink(size_t A, size_t B) const;
+  /// Whether a call may reach a definition in another member.
+  bool mayCall(size_t From, size_t To) const;
+
+private:
+  /// Whether it has a `main`, or a member of its target has.
+  bool isInProgram(size_t Index) const;
+  bool inSameTarget(size_t A, size_t B) const;
+
+  std::vector<Member> Members;
+  llvm::DenseMap<Hash, std::vector<size_t>> Definers, Sharers;
+  llvm::StringSet<> Programs;
+};
+
+/// Serves the analysis from a table, and reads units when they are asked for.
+/// Not thread-safe.
+class TableLinker : public flow::Linker {
+public:
+  using Loader = std::function<std::shared_ptr<const flow::Unit>(size_t)>;
+
+  /// \param Load May give null, which makes the member's functions unknown.
+  TableLinker(const LinkTable &Table, Loader Load)
+      : Table(Table), Load(std::move(Load)) {}
+
+  const flow::Unit *unit(size_t Index);
+
+  const flow::Unit *definer(const flow::Unit &From, llvm::StringRef) override;
+  std::vector<const flow::Unit *> sharers(const flow::Unit &From,
+                                          llvm::StringRef) override;
+
+private:
+  const LinkTable &Table;
+  Loader Load;
+  llvm::DenseMap<size_t, std::shared_ptr<const flow::Unit>> Units;
+  llvm::DenseMap<const flow::Unit *, size_t> Indices;
+};
+
+std::vector<Hash> hashSymbols(llvm::ArrayRef<std::string>);
+
+} // namespace cudaleak::project
+
+#endif // CUDALEAK_PROJECT_LINKING_H

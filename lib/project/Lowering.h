@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Turns compile commands into units: from the cache, or by parsing.
+
+#ifndef CUDALEAK_PROJECT_LOWERING_H
+#define CUDALEAK_PROJECT_LOWERING_H
+
+#include "model/Model.h"
+#include "project/Session.h"
+
+namespace cudaleak::project {
+
+/// A symbol that the analysis of a unit may look up.
+struct Need {
+  Hash Symbol = 0;
+  /// Of the identifier that a file must hold to define it or add to it.
+  Hash Name = 0;
+  bool IsShared = false;
+};
+
+struct Lowered {
+  /// A blob in the cache; 0 if there is no unit.
+  Hash Unit = 0;
+  /// The unit, only if the cache could not take it.
+  std::string Bytes;
+  Hash Source = 0;
+  std::vector<Hash> Defined, Shared;
+  std::vector<Need> Needed;
+  /// Hashes of the real paths of the project's headers that it read.
+  std::vector<Hash> Headers;
+  /// Why there is no unit, or why functions are missing from it.
+  std::string Failure;
+};
+
+/// One result for each untranslated command.
+llvm::Expected<std::vector<Lowered>> lowerAll(Session &, const model::Model &,
+                                              llvm::ArrayRef<CompileCommand>);
+
+} // namespace cudaleak::project
+
+#endif // CUDALEAK_PROJECT_LOWERING_H
