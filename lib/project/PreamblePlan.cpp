@@ -15,10 +15,6 @@ constexpr double BuildFactor = 1.5, BuildBytes = 250e3;
 /// What one more link in a chain of preambles costs each file that loads it.
 constexpr double LinkBytes = 40e3;
 
-static bool isSubset(const BitVector &Part, const BitVector &Whole) {
-  return !Part.test(Whole);
-}
-
 unsigned PreamblePlanner::intern(const SystemHeader &Header) {
   auto [It, IsNew] = Indices.try_emplace(Header.Identity, Identities.size());
   if (IsNew) {
@@ -87,7 +83,7 @@ PreamblePlanner::Branch PreamblePlanner::bestBranch(const Branch &Trunk) const {
   Branch Best;
   DenseSet<BitVector> Tried;
   for (auto [Index, Candidate] : enumerate(Roots)) {
-    if (isSubset(Candidate->Closure, Trunk.Headers))
+    if (Candidate->Closure.subsetOf(Trunk.Headers))
       continue;
     std::vector<const Member *> Users;
     BitVector Shared(Roots.size(), true);
@@ -96,7 +92,7 @@ PreamblePlanner::Branch PreamblePlanner::bestBranch(const Branch &Trunk) const {
         Users.push_back(Each);
         Shared &= Each->Roots;
       }
-    if (Users.empty() || !Tried.insert(Shared).second)
+    if (Users.empty())
       continue;
     // Every CUDA file starts with the same prelude, so any later run gains
     // from a preamble that holds nothing else.
@@ -105,6 +101,8 @@ PreamblePlanner::Branch PreamblePlanner::bestBranch(const Branch &Trunk) const {
       Best.Gain = 1;
       return Best;
     }
+    if (!Tried.insert(Shared).second)
+      continue;
     Branch Next = evaluate(std::move(Users), Shared, Trunk.Headers);
     if (Next.Gain > Best.Gain)
       Best = std::move(Next);
@@ -117,7 +115,7 @@ void PreamblePlanner::grow(PreamblePlan &Plan, std::optional<size_t> Base,
   for (Branch Next; (Next = bestBranch(Trunk)).Gain > 0;) {
     PlannedPreamble Added{0, Base, Next.Members.front()->File};
     for (unsigned Index : Next.Roots.set_bits())
-      if (!isSubset(Roots[Index]->Closure, Trunk.Headers))
+      if (!Roots[Index]->Closure.subsetOf(Trunk.Headers))
         Added.Roots[Roots[Index]->Identity] = Roots[Index]->Spelling;
     for (unsigned Index : Next.Headers.set_bits())
       Added.Headers.push_back(Identities[Index]);
@@ -146,7 +144,7 @@ void PreamblePlanner::plan(PreamblePlan &Plan, ArrayRef<PlannedPreamble> Cached,
   Branch Rest;
   for (Member &Each : Members) {
     for (const Root *Candidate : Roots)
-      Each.Roots.push_back(isSubset(Candidate->Closure, Each.Headers));
+      Each.Roots.push_back(Candidate->Closure.subsetOf(Each.Headers));
     Rest.Members.push_back(&Each);
   }
 
@@ -160,7 +158,7 @@ void PreamblePlanner::plan(PreamblePlan &Plan, ArrayRef<PlannedPreamble> Cached,
   });
   for (auto &[Trunk, Preamble] : Existing) {
     auto Suits = [&](const Member *Each) {
-      return isSubset(Trunk.Headers, Each->Headers);
+      return Trunk.Headers.subsetOf(Each->Headers);
     };
     copy_if(Rest.Members, std::back_inserter(Trunk.Members), Suits);
     if (Trunk.Members.empty() || !IsIntact(Preamble->Key))
