@@ -13,6 +13,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(cmake/UseLLVM.cmake)
+include(cmake/ClangTools.cmake)
 
 add_subdirectory(lib/model)
 add_subdirectory(lib/report)
@@ -21,6 +22,8 @@ add_subdirectory(checks)
 add_subdirectory(lib/project)
 add_subdirectory(checks/tidy)
 add_subdirectory(tool/cudaleak)
+add_subdirectory(tool/cudaleak-clangd)
+add_subdirectory(tool/cudaleak-tidy)
 
 option(CUDALEAK_BUILD_TESTS "Configure the tests, which need the CUDA toolkit" ON)
 if(CUDALEAK_BUILD_TESTS)

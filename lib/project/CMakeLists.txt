@@ -4,6 +4,7 @@ find_library(CUDALEAK_TIDY_LIBRARY clangTidy REQUIRED
 # Compile commands: databases, nvcc and the toolkit.
 cudaleak_library(cudaleakCommands
   Database.cpp HostFlags.cpp Nvcc.cpp Paths.cpp Toolkit.cpp Translate.cpp
+  TranslatedDatabase.cpp
   LINK cudaleakReport ${CUDALEAK_CLANG_LIBRARY})
 set_property(SOURCE Translate.cpp PROPERTY COMPILE_DEFINITIONS
   CUDALEAK_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang"

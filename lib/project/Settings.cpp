@@ -66,6 +66,16 @@ Error Settings::set(StringRef Key, StringRef Value, StringRef Source,
   return Error::success();
 }
 
+std::string ourGlobs(StringRef Globs) {
+  SmallVector<StringRef> All;
+  SplitString(Globs, All, ",\r\n");
+  std::string Ours;
+  for (StringRef Glob : All)
+    if (Glob.contains(Prefix))
+      Ours += ("," + Glob.trim()).str();
+  return Ours;
+}
+
 namespace {
 
 struct ConfigFile {
@@ -102,16 +112,6 @@ void readOptions(yaml::Node *Node, std::map<std::string, std::string> &Into) {
       Into[Pair["key"]] = Pair["value"];
     }
   }
-}
-
-std::string ourGlobs(StringRef Globs) {
-  SmallVector<StringRef> All;
-  SplitString(Globs, All, ",\r\n");
-  std::string Ours;
-  for (StringRef Glob : All)
-    if (Glob.contains(Prefix))
-      Ours += ("," + Glob.trim()).str();
-  return Ours;
 }
 
 Expected<ConfigFile> parseConfig(MemoryBufferRef Text) {

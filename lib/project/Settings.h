@@ -40,6 +40,9 @@ struct Config {
   Settings Analysis;
 };
 
+/// Those of a list of globs that name `cudaleak-`, each after a comma.
+std::string ourGlobs(llvm::StringRef Globs);
+
 /// Reads the files itself, as clang-tidy rejects one with an outdated key.
 llvm::Expected<Config> readConfig(llvm::StringRef Source);
 

@@ -64,7 +64,11 @@ int main(int Argc, const char **Argv) {
   auto Chosen = find_if(commands(), [&](const Command *Candidate) {
     return Own.size() > 1 && Candidate->getName() == Own[1];
   });
-  std::string Examples;
+  std::string Examples = "\nEXAMPLES:\n\n"
+                         "  cudaleak init\n"
+                         "  cudaleak check -p build\n"
+                         "  cudaleak explain leak-on-error\n"
+                         "  cudaleak run -- build/tests\n";
   if (Chosen != commands().end())
     Examples = ("\nEXAMPLES:\n\n" + (*Chosen)->Examples).str();
   cl::extrahelp Help(Examples);

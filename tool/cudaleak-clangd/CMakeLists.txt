@@ -1,0 +1,26 @@
+cudaleak_clang_tool(cudaleak-clangd Main.cpp Preamble.cpp
+  ARCHIVES clangdMain clangDaemon clangdSupport)
+target_link_libraries(cudaleak-clangd PRIVATE cudaleakProject)
+# Nothing refers to the refactorings: they register themselves.
+target_link_options(cudaleak-clangd PRIVATE
+  LINKER:--whole-archive,${LLVM_LIBRARY_DIR}/libclangDaemonTweaks.a,--no-whole-archive)
+
+cudaleak_wrap(cudaleak-clangd INFER_COMMANDS
+  _ZN5clang7tooling27inferMissingCompileCommandsESt10unique_ptrINS0_
+  19CompilationDatabaseESt14default_deleteIS2_EE)
+cudaleak_wrap(cudaleak-clangd MANGLE_COMMAND
+  _ZNK5clang6clangd14CommandManglerclERNS_7tooling14CompileCommandEN4llvm9StringRefE)
+cudaleak_wrap(cudaleak-clangd IS_FAST_CHECK
+  _ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE)
+cudaleak_wrap(cudaleak-clangd TIDY_OPTIONS
+  _ZN5clang6clangd21getTidyOptionsForFileEN4llvm12function_refIFvRNS_4tidy
+  16ClangTidyOptionsENS1_9StringRefEEEES6_)
+cudaleak_wrap(cudaleak-clangd DIAGNOSTICS_TO_JSON
+  _ZN5clang6clangd6toJSONERKNS0_24PublishDiagnosticsParamsE)
+cudaleak_wrap(cudaleak-clangd REMOTE_INDEX
+  _ZN5clang6clangd6remote9getClientEN4llvm9StringRefES3_)
+cudaleak_wrap(cudaleak-clangd BUILD_PREAMBLE
+  _ZN5clang19PrecompiledPreamble5BuildERKNS_18CompilerInvocationEPKN4llvm
+  12MemoryBufferENS_14PreambleBoundsENS4_18IntrusiveRefCntPtrINS_
+  17DiagnosticsEngineEEENS9_INS4_3vfs10FileSystemEEESt10shared_ptrINS_
+  22PCHContainerOperationsEEbNS4_9StringRefERNS_17PreambleCallbacksE)

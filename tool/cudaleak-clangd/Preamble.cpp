@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Keeps the bodies of helpers in headers, which clangd's preamble would skip.
+
+#include "project/Bodies.h"
+#include "tool/Wrap.h"
+#include "clang/AST/DeclGroup.h"
+#include "clang/Frontend/PrecompiledPreamble.h"
+#include "clang/Lex/PPCallbacks.h"
+
+using namespace clang;
+
+namespace {
+class KeepHelpers : public PreambleCallbacks {
+public:
+  explicit KeepHelpers(PreambleCallbacks &Clangd) : Clangd(Clangd) {}
+
+  bool shouldSkipFunctionBody(Decl *D) override {
+    return Bodies.canSkip(*D) && Clangd.shouldSkipFunctionBody(D);
+  }
+
+  void BeforeExecute(CompilerInstance &CI) override {
+    Clangd.BeforeExecute(CI);
+  }
+  void AfterExecute(CompilerInstance &CI) override { Clangd.AfterExecute(CI); }
+  void AfterPCHEmitted(ASTWriter &Writer) override {
+    Clangd.AfterPCHEmitted(Writer);
+  }
+  void HandleTopLevelDecl(DeclGroupRef Group) override {
+    Clangd.HandleTopLevelDecl(Group);
+  }
+  std::unique_ptr<PPCallbacks> createPPCallbacks() override {
+    return Clangd.createPPCallbacks();
+  }
+  CommentHandler *getCommentHandler() override {
+    return Clangd.getCommentHandler();
+  }
+
+private:
+  PreambleCallbacks &Clangd;
+  cudaleak::project::Bodies Bodies;
+};
+} // namespace
+
+decltype(PrecompiledPreamble::Build)
+    buildOriginal CUDALEAK_ORIGINAL(BUILD_PREAMBLE),
+    buildWithHelpers CUDALEAK_WRAPPER(BUILD_PREAMBLE);
+
+llvm::ErrorOr<PrecompiledPreamble> buildWithHelpers(
+    const CompilerInvocation &Invocation, const llvm::MemoryBuffer *MainFile,
+    PreambleBounds Bounds, IntrusiveRefCntPtr<DiagnosticsEngine> Diagnostics,
+    IntrusiveRefCntPtr<llvm::vfs::FileSystem> FS,
+    std::shared_ptr<PCHContainerOperations> Containers, bool StoreInMemory,
+    StringRef StoragePath, PreambleCallbacks &Clangd) {
+  KeepHelpers Callbacks(Clangd);
+  return buildOriginal(Invocation, MainFile, Bounds, std::move(Diagnostics),
+                       std::move(FS), std::move(Containers), StoreInMemory,
+                       StoragePath, Callbacks);
+}

@@ -1,0 +1,8 @@
+cudaleak_clang_tool(cudaleak-tidy Main.cpp ARCHIVES clangTidyMain)
+# Plugins given to -load find clang-tidy's classes in the executable.
+set_target_properties(cudaleak-tidy PROPERTIES ENABLE_EXPORTS ON)
+
+cudaleak_wrap(cudaleak-tidy RUN_CLANG_TIDY
+  _ZN5clang4tidy12runClangTidyERNS0_16ClangTidyContextERKNS_7tooling19Compilation
+  DatabaseEN4llvm8ArrayRefINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEEE
+  NS7_18IntrusiveRefCntPtrINS7_3vfs17OverlayFileSystemEEEbbNS7_9StringRefEb)
