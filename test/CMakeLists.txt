@@ -17,6 +17,7 @@ function(cudaleak_unittest name)
 endfunction()
 
 add_subdirectory(unit)
+add_subdirectory(bench)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -sv --no-progress-bar

@@ -86,7 +86,8 @@ struct Effect {
   /// One resource, or for Release and Undo all that the call accepts.
   std::vector<ResourceId> Resources;
   Operand On;
-  /// For Acquire: the factors of the size in bytes, if it is known.
+  /// The factors of the size in bytes, if it is known. A Release with a size
+  /// takes every handle in that range.
   std::vector<Operand> Bytes;
 };
 

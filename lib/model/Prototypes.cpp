@@ -47,7 +47,7 @@ static CType convert(CXType Written, unsigned Depth) {
   CType T{kindOf(Canonical.kind),
           static_cast<unsigned>(std::max(clang_Type_getSizeOf(Canonical), 0LL)),
           clang_isConstQualifiedType(Canonical) != 0,
-          take(clang_getTypeSpelling(Written))};
+          Canonical.kind == CXType_Enum, take(clang_getTypeSpelling(Written))};
   if (Depth == 0)
     return T;
   if (T.Is == Kind::Pointer)

@@ -24,7 +24,7 @@ struct CType {
   Kind Is = Kind::Other;
   /// Zero for `void` and for a structure that is only declared.
   unsigned Size = 0;
-  bool IsConst = false;
+  bool IsConst = false, IsEnum = false;
   /// As it was written.
   std::string Spelling;
   /// Null where a type is nested too deeply to matter.

@@ -171,7 +171,7 @@ static Error parseEffect(const Verb &V, ArrayRef<StringRef> Words,
 
   if (Words.empty())
     return Error::success();
-  if (V.Does != Action::Acquire || Words.front() != "bytes")
+  if (V.Kinds != Handles || Words.front() != "bytes")
     return createStringError("expected ',' before '" + Words.front() + "'");
   if (Words.size() == 1)
     return createStringError("'bytes' needs an operand");

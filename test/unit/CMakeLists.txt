@@ -8,3 +8,4 @@ cudaleak_unittest(ModelTests ModelTest.cpp ModelHeadersTest.cpp
 list(JOIN CUDAToolkit_INCLUDE_DIRS ":" cuda_include)
 target_compile_definitions(ModelTests PRIVATE
                            CUDALEAK_CUDA_INCLUDE="${cuda_include}")
+cudaleak_unittest(LedgerTests LedgerTest.cpp LINK cudaleakLauncher)

@@ -103,7 +103,7 @@ functions:
     cuMulticastCreate: acquire physical-memory *arg0
     cuMemRelease: release physical-memory arg0
     cuMemMap: acquire memory-mapping arg0 bytes arg1
-    cuMemUnmap: release memory-mapping arg0
+    cuMemUnmap: release memory-mapping arg0 bytes arg1
 
     # Streams and events.
     cuStreamCreate: acquire driver-stream *arg0, needs-context

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// The effects that concern scopes and switches.
+
+#include "runtime/preload/Contexts.h"
+#include "runtime/preload/Observation.h"
+#include <algorithm>
+#include <ranges>
+
+namespace cudaleak::runtime {
+
+using ledger::Kind;
+
+namespace {
+
+/// A switch's value, from when the program saves it until it next sets it.
+struct SavedValue {
+  const Resource *What;
+  uint64_t Value;
+};
+
+} // namespace
+
+/// One for each of the device, the context and the capture mode.
+static constinit thread_local std::array<SavedValue, 3> SavedValues{};
+
+static SavedValue &savedValueOf(const Resource *What) {
+  auto *Found = std::ranges::find(SavedValues, What, &SavedValue::What);
+  if (Found == SavedValues.end())
+    Found = std::ranges::find(SavedValues, nullptr, &SavedValue::What);
+  return Found == SavedValues.end() ? SavedValues.back() : *Found;
+}
+
+static bool isContextStack(const Resource *What) {
+  return What->Name == "context-stack";
+}
+
+static auto findActivation(std::vector<Item *> &Open, const Resource *What,
+                           uint64_t Value) {
+  return std::ranges::find_if(
+      Open, [&](Item *I) { return I->What == What && I->Value == Value; });
+}
+
+bool Observation::isCleanup() {
+  return std::ranges::any_of(Callee.Effects, [&](const Effect &E) {
+    if (E.Does != Effect::Switch)
+      return E.Does == Effect::Release || E.Does == Effect::Undo ||
+             E.Does == Effect::Reset;
+    std::scoped_lock Guard(tracker().Lock);
+    std::vector<Item *> &Open = tracker().activations();
+    return findActivation(Open, E.Resources.front(), C.read(E.On)) !=
+           Open.end();
+  });
+}
+
+void Observation::activate(const Effect &E) {
+  const Resource *What = E.Resources.front();
+  Item New{What, &site(Kind::Open, What)};
+  if (E.On.Where != Operand::None)
+    New.Context = currentContext();
+  Tracker &T = tracker();
+  std::scoped_lock Guard(T.Lock);
+  // Any thread may undo an activation that has a key.
+  for (unsigned I = 0; I < C.count(E.On); ++I) {
+    New.Value = C.read(E.On, I);
+    T.insert(T.open(New));
+  }
+  if (E.On.Where != Operand::None)
+    return;
+  if (isContextStack(What)) {
+    // A context that is left as it was created is reported as a leak.
+    const Effect &First = Callee.Effects.front();
+    New.IsQuiet = First.Does == Effect::Acquire;
+    New.Value = New.IsQuiet ? C.read(First.On) : C.word(0);
+  }
+  T.activations().push_back(T.open(New));
+}
+
+/// Lower for an opening call that was made from nearer to the closing one.
+static std::pair<ptrdiff_t, ptrdiff_t> distance(const Site &Opening,
+                                                const Site &Closing) {
+  auto A = framesOf(Opening) | std::views::reverse;
+  auto B = framesOf(Closing) | std::views::reverse;
+  auto Differing = std::ranges::mismatch(A, B, {}, &ledger::Frame::Address,
+                                         &ledger::Frame::Address);
+  return {A.begin() - Differing.in1, std::abs(std::ssize(A) - std::ssize(B))};
+}
+
+/// When a callee forgets its pop, the caller's pop closes the callee's push,
+/// and the caller's push is the one that stays. To blame the callee instead, a
+/// pop is paired with the push whose stack is most like its own.
+void Observation::undoInnermost(const Resource *What) {
+  constexpr unsigned MaxCandidates = 8;
+  Site &Closing = site(Kind::Release);
+  std::scoped_lock Guard(tracker().Lock);
+  std::vector<Item *> &Open = tracker().activations();
+  auto Best = Open.rend();
+  unsigned Seen = 0;
+  for (auto It = Open.rbegin(); It != Open.rend() && Seen < MaxCandidates;
+       ++It) {
+    if ((*It)->What != What)
+      continue;
+    if (Seen++ == 0 || ((*It)->Value == (*Best)->Value &&
+                        distance(*(*It)->Origin, Closing) <
+                            distance(*(*Best)->Origin, Closing)))
+      Best = It;
+  }
+  if (Best == Open.rend())
+    return;
+  tracker().close(*Best);
+  Open.erase(std::next(Best).base());
+}
+
+/// Destroying a context takes one entry off the stack. If it is there twice,
+/// the one that creating it made is taken, and a push stays open.
+void Observation::leaveDestroyedContext(const Resource *What) {
+  std::scoped_lock Guard(tracker().Lock);
+  std::vector<Item *> &Open = tracker().activations();
+  if (auto It = findActivation(Open, What, C.word(0)); It != Open.end()) {
+    tracker().close(*It, /*IsSwept=*/true);
+    Open.erase(It);
+  }
+}
+
+void Observation::undo(const Effect &E) {
+  if (Callee.Effects.front().Does == Effect::Release)
+    return leaveDestroyedContext(E.Resources.front());
+  if (E.On.Where == Operand::None)
+    return undoInnermost(E.Resources.front());
+  std::scoped_lock Guard(tracker().Lock);
+  for (unsigned I = 0; I < C.count(E.On); ++I)
+    if (Item *Open = tracker().extract(C.read(E.On, I), E.Resources))
+      tracker().close(Open);
+}
+
+void Observation::flip(const Effect &E) {
+  const Resource *What = E.Resources.front();
+  SavedValue &Saved = savedValueOf(What);
+  if (E.Does == Effect::Save) {
+    Saved = {What, C.read(E.On)};
+    return;
+  }
+
+  bool IsContext = What->Name == "current-context";
+  if (IsContext && !SwitchValue)
+    undoInnermost(findFunction("cuCtxPopCurrent_v2")->Effects[0].Resources[0]);
+  Site &Origin = site(Kind::Switched, What);
+  Tracker &T = tracker();
+  std::scoped_lock Guard(T.Lock);
+  std::vector<Item *> &Open = T.activations();
+  bool WasSaved = Saved.What == What;
+  auto Restored = findActivation(Open, What, SwitchValue);
+  bool IsRestoring =
+      Restored != Open.end() || (WasSaved && Saved.Value == SwitchValue);
+  if (IsContext && T.account())
+    T.account()->SetContext = {What, &Origin, IsRestoring ? 0 : SwitchValue};
+
+  if (Restored != Open.end()) {
+    Saved = {};
+    Open.erase(std::remove_if(Restored, Open.end(),
+                              [&](Item *I) {
+                                bool IsUndone = I->What == What;
+                                if (IsUndone)
+                                  T.close(I);
+                                return IsUndone;
+                              }),
+               Open.end());
+  } else if (WasSaved && !IsRestoring) {
+    if (findActivation(Open, What, Saved.Value) == Open.end())
+      Open.push_back(T.open({What, &Origin, Saved.Value}));
+    Saved = {};
+  }
+}
+
+} // namespace cudaleak::runtime
