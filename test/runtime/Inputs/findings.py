@@ -6,10 +6,11 @@
 import json
 import re
 import sys
+from pathlib import Path
 
 path = sys.argv[1]
 findings = []
-with open(path) as source:
+with Path(path).open() as source:
     for number, text in enumerate(source, 1):
         place = {"file": path, "line": number, "column": 1}
         if mark := re.search(r"// finding: (\S+) (\S+)", text):
