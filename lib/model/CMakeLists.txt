@@ -1,6 +1,6 @@
 # A table may use the resources of those before it.
 set(toolkit_tables resources runtime driver interop cublas cudnn cufft curand
-                   cusolver cusparse compilers nccl nvtx borrowers)
+                   cusolver cusparse compilers nccl nvtx borrowers removed)
 set(opt_in_tables libc opengl)
 
 set(embedded "")

@@ -116,7 +116,7 @@ static std::string includeAll(const Model &M) {
   std::string Source;
   for (const Library &L : M.libraries()) {
     for (StringRef Header : L.Headers) {
-      if (is_contained(Skipped, Header))
+      if (is_contained(Skipped, Header) || Header.starts_with("cudnn_"))
         continue;
       Source += formatv("#if !__has_include(<{0}>)\n", prerequisiteOf(Header));
       for (StringRef Folder : {"sys/", "nvtx3/", "", "GL/", "EGL/"})

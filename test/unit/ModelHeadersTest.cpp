@@ -120,7 +120,8 @@ TEST(ModelHeaders, EveryCreateAndDestroyFunctionHasARow) {
                  "nvtxTimeDomain|GraphDestroyNode|PCHCreateStatus");
   StringSet<> Tracked;
   for (const Function &Row : Tables.functions())
-    Tracked.insert(Tables.libraryOfHeader(Row.Header)->Name);
+    if (const Library *L = Tables.libraryOfHeader(Row.Header))
+      Tracked.insert(L->Name);
   Tracked.erase("opengl");
 
   std::vector<std::string> Uncovered;
