@@ -1,1 +1,21 @@
-cudaleak_library(cudaleakChecks Checks.cpp LINK cudaleakFlow cudaleakReport)
+cudaleak_library(cudaleakChecks
+  Checks.cpp
+  Phrases.cpp
+  CopyableOwner.cpp
+  DoubleRelease.cpp
+  InvertedGuard.cpp
+  LateRelease.cpp
+  LeakOnError.cpp
+  MismatchedRelease.cpp
+  MissingContext.cpp
+  OwnershipCycle.cpp
+  SwallowedException.cpp
+  ThrowingCleanup.cpp
+  UnguardedContext.cpp
+  UnreleasedMember.cpp
+  UnreleasedResource.cpp
+  UseAfterRelease.cpp
+  LINK cudaleakFlow cudaleakReport)
+target_precompile_headers(cudaleakChecks PRIVATE
+  <llvm/ADT/ArrayRef.h>
+  <llvm/ADT/StringRef.h>)

@@ -8,12 +8,19 @@
 #include "flow/Facts.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include <optional>
 
 namespace cudaleak::checks {
 
-/// Words one kind of defect, with its notes and its fix.
+/// Words some kinds of defect. The steps that lead to one become its notes.
 class Check {
 public:
+  struct Wording {
+    std::string Message;
+    /// What to do about it. It is shown as a last note if there is no fix.
+    std::string Advice;
+  };
+
   virtual ~Check() = default;
 
   /// With its prefix: `cudaleak-leak-on-error`.
@@ -21,6 +28,10 @@ public:
 
   /// This check's findings among \p Facts.
   std::vector<report::Finding> run(const flow::Facts &Facts) const;
+
+private:
+  /// Nothing if the defect is another check's.
+  virtual std::optional<Wording> word(const flow::Defect &) const = 0;
 };
 
 llvm::ArrayRef<const Check *> allChecks();

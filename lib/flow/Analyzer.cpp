@@ -1,24 +1,21 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Hides the analysis behind its public interface.
 
 #include "flow/Analyzer.h"
+#include "flow/judge/UnitJudge.h"
 
 namespace cudaleak::flow {
 
-struct Unit {};
-class Analyzer::Impl {};
+class Analyzer::Impl : public Program {
+  using Program::Program;
+};
 
-std::shared_ptr<const Unit> lower(clang::ASTContext &, const model::Model &,
-                                  llvm::ArrayRef<uint64_t>) {
-  return std::make_shared<Unit>();
-}
-std::string serialize(const Unit &) { return {}; }
-llvm::Expected<std::shared_ptr<const Unit>> deserialize(llvm::StringRef) {
-  return std::make_shared<Unit>();
-}
-Symbols symbols(const Unit &) { return {}; }
+Analyzer::Analyzer(const model::Model &, Options Opts, Linker *Link)
+    : Self(std::make_unique<Impl>(Opts, Link)) {}
 
-Analyzer::Analyzer(const model::Model &, Options, Linker *) {}
 Analyzer::~Analyzer() = default;
-Facts Analyzer::analyze(const Unit &) { return {}; }
+
+Facts Analyzer::analyze(const Unit &U) { return UnitJudge(*Self, U).judge(); }
 
 } // namespace cudaleak::flow

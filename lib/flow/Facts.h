@@ -32,7 +32,92 @@ struct Fate {
   auto operator<=>(const Fate &) const = default;
 };
 
+/// One point on the way to a defect.
+struct Step {
+  enum class Kind {
+    Acquires,
+    Fails,
+    Jumps,
+    Returns,
+    Throws,
+    MayThrow,
+    Calls,
+    Ends,
+    Overwrites,
+    SkipsRelease,
+    Releases,
+    Resets,
+    Uses,
+    Works,
+    Measures,
+    TearsDown,
+    Holds,
+    Starts,
+    Guards,
+  };
+
+  Kind What = Kind::Acquires;
+  report::Location Where;
+  /// The function that is called there, and the macro that is used, if any.
+  std::string Callee, Macro;
+};
+
+struct Defect {
+  /// Where several are about one acquisition, the first here is the one kept.
+  enum class Kind {
+    ReleasedOnlyWhenNull,
+    ReleasedOnlyWhenBorrowed,
+    AuditOnlyAfterFailure,
+    AuditOnlyWhileUnwinding,
+    WrongRelease,
+    WrongDeleter,
+    HostMemoryReleased,
+    MemberNeverReleased,
+    MemberOverwritten,
+    MemberLostInMove,
+    LostWithThread,
+    Lost,
+    Overwritten,
+    LostOnError,
+    ScopeLeftOpen,
+    SwitchNotRestored,
+    DestructorSwitches,
+    SwallowedAsSkip,
+    SwallowedAsSuccess,
+    CarriesOn,
+    NoContext,
+    NoContextUnlikeSiblings,
+    Copyable,
+    MoveLeavesTwoOwners,
+    ThrowsFromCleanup,
+    Cycle,
+    DoubleRelease,
+    UseAfterRelease,
+    ReleasedAfterReset,
+    ReleasedAtExit,
+  };
+
+  /// Why the path to it is taken.
+  enum class Trigger { Nothing, CallFails, CallThrows, Throw, ErrorReturn };
+
+  Kind What = Kind::Lost;
+  report::Location Where;
+  /// The function or class that it is in, and the variable or field.
+  std::string Scope, Subject;
+  /// The kind of resource, and the function that releases or undoes it.
+  std::string Noun, Remedy;
+  /// The function that is called at Where, or that is wrongly used.
+  std::string Callee;
+  Trigger When = Trigger::Nothing;
+  /// The call that fails or throws.
+  std::string Culprit;
+  std::vector<Step> Steps;
+  std::vector<report::Edit> Fix;
+  std::vector<report::Call> Acquisition, Failure;
+};
+
 struct Facts {
+  std::vector<Defect> Defects;
   std::vector<Skipped> SkippedFunctions;
   std::vector<Fate> Fates;
 };

@@ -53,6 +53,14 @@ struct Symbols {
 
 Symbols symbols(const Unit &);
 
+struct Spelling {
+  /// An identifier that a file must contain to define or share the symbol.
+  std::string Name;
+  bool IsShared = false;
+};
+
+Spelling spelling(llvm::StringRef Symbol);
+
 } // namespace cudaleak::flow
 
 #endif // CUDALEAK_FLOW_UNIT_H

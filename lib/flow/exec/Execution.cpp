@@ -1,0 +1,436 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Follows control flow, and reads and writes memory.
+
+#include "flow/exec/Execution.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cudaleak::flow {
+
+/// Loops nested deeper than this are run once, not twice.
+static constexpr unsigned MaxUnrolledDepth = 4;
+static constexpr int64_t BaseFuel = 100'000, FuelPerInstr = 100;
+
+const Trace *Execution::trace(Place At, const Trace *Inner, bool IsImplicit) {
+  // A stub has no sites of its own.
+  if (Inner && !Inner->At)
+    Inner = Inner->Inner;
+  const Trace *T = &Traces.emplace_back(Trace{At, IsImplicit, Inner});
+  for (const Frame *In = Top; In && In->Caller; In = In->Caller)
+    T = &Traces.emplace_back(
+        Trace{In->CallSite, In->IsImplicit, T->At ? T : T->Inner});
+  return T;
+}
+
+void Execution::run(const Function &F) {
+  Book.Subject = &F;
+  Fuel = BaseFuel + FuelPerInstr * static_cast<int64_t>(F.Code.size());
+  Frame Outermost{F};
+  enter(Outermost);
+  Result = Outermost.Result;
+}
+
+void Execution::enter(Frame &New) {
+  New.FirstSlot = NumSlots;
+  NumSlots += static_cast<int64_t>(New.F.Slots.size());
+  New.Regs.resize(New.F.Code.size());
+  New.Waiting.resize(New.F.NumLabels);
+  const llvm::SaveAndRestore Restore(Top, &New);
+  runRange(Anything + 1, New.F.Code.size());
+  // Only a jump back into the middle of another loop is left over.
+  for (Label L = 1; L < New.F.NumLabels; ++L)
+    arrive(L);
+}
+
+Cond Execution::arrive(Label L) {
+  NumWaiting -= Top->Waiting[L] ? 1 : 0;
+  return std::exchange(Top->Waiting[L], Cond());
+}
+
+void Execution::jump(Label L, Cond When) {
+  if (!When)
+    return;
+  Cond &Target = L ? Top->Waiting[L] : Top->Caller ? Top->Throws : Throws;
+  if (!Target && (L || Top->Caller))
+    ++NumWaiting;
+  Target |= When;
+}
+
+void Execution::runRange(size_t Begin, size_t End) {
+  const Function &F = Top->F;
+  for (size_t At = Begin; At < End && !gaveUp(); ++At) {
+    const Instr &I = F.Code[At];
+    if (I.Op == Opcode::Label && I.Imm != 0) {
+      const Loop &L = F.Loops[I.Imm - 1];
+      const size_t LoopEnd = std::min<size_t>(L.End, End);
+      runLoop(At, L, LoopEnd);
+      At = LoopEnd - 1;
+    } else if (I.Op == Opcode::Label) {
+      Running |= arrive(I.Target);
+    } else if (I.Op == Opcode::Unwind) {
+      Unwinding += I.Imm;
+    } else if (Running && I.Op > Opcode::Function) {
+      OutOfSteps = --Fuel < 0;
+      step(I, Top->Regs[At]);
+    }
+  }
+}
+
+void Execution::runLoop(size_t Header, const Loop &L, size_t End) {
+  const Function &F = Top->F;
+  const Label Start = F.Code[Header].Target;
+  const llvm::SaveAndRestore Depth(LoopDepth, LoopDepth + 1);
+  const size_t FirstEffect = Book.Effects.size();
+  const size_t FirstArray = WrittenArrays.size();
+  size_t FirstStep = Steps.size();
+
+  Running |= arrive(Start);
+  for (unsigned Pass = LoopDepth > MaxUnrolledDepth ? 1 : 2; Pass > 0; --Pass) {
+    FirstStep = Steps.size();
+    runRange(Header + 1, End);
+    if (!(Running = arrive(Start)))
+      return;
+  }
+
+  if (L.Body != 0) {
+    // The paths that pass the test a third time skip all further passes.
+    size_t Body = Header + 1;
+    while (F.Code[Body].Op != Opcode::Label || F.Code[Body].Target != L.Body)
+      ++Body;
+    runRange(Header + 1, Body);
+    Running |= arrive(L.Body);
+  }
+  for (const Term *Array : llvm::drop_begin(WrittenArrays, FirstArray))
+    Mem.fill(Array, FillMode::Irregular, Running, {});
+  WrittenArrays.resize(FirstArray);
+  leaveLoop(Running, FirstStep, FirstEffect);
+  if (L.Body != 0) {
+    jump(L.Exit, Running);
+  } else {
+    // With no test at the top, the way out is in the body.
+    runRange(Header + 1, End);
+    if (const Cond Stuck = arrive(Start)) {
+      // Their variables stay in scope, so no later store may change them.
+      NumWaiting += Spins ? 0 : 1;
+      Spins |= Stuck;
+    }
+  }
+  Running = {};
+}
+
+/// Stands in for any number of further passes on the paths \p When.
+void Execution::leaveLoop(Cond When, size_t FirstStep, size_t FirstEffect) {
+  if (!When)
+    return;
+  llvm::SmallPtrSet<const Memory::Cell *, 8> Done;
+  for (auto &[Counter, Before] : llvm::drop_begin(Steps, FirstStep)) {
+    if (!Done.insert(Counter).second)
+      continue;
+    const Value Old = Before.on(When);
+    Value New;
+    for (auto [Guard, T] : Counter->Holds.on(When)) {
+      const Cond Same = T->isReference() ? Guard : Guard & Old.is(T);
+      New.add(Same, T);
+      const Value From = Old.on((When & Guard) - Same);
+      if (Same == Guard || From.empty())
+        continue;
+      const Term *Change =
+          Alg.arith(Operator::Sub, T, From.begin()->Is, Sort::Signed);
+      const int64_t Floor = Counter->Of == Sort::Signed ? Term::Lowest : 0;
+      New.add(Guard - Same,
+              Alg.between(Change->Min > 0 ? T->Min : Floor,
+                          Change->Max < 0 ? std::max<int64_t>(T->Max, 1)
+                                          : Term::Highest));
+    }
+    Mem.write(*Counter, New, When, nullptr);
+  }
+
+  // A loop that releases elements of an array goes on to release the others.
+  for (size_t I = FirstEffect, End = Book.Effects.size(); I < End; ++I) {
+    const Effect E = Book.Effects[I];
+    if (E.K != Effect::Release && E.K != Effect::Escape)
+      continue;
+    const Term *Element =
+        E.On->K == Term::Handle ? Book.resource(E.On).FirstHolder : E.On;
+    if (E.On->K == Term::Handle && Element && !Element->array())
+      Element = Book.resource(E.On).Holder;
+    if (!Element || !Element->array() || !(E.When & When))
+      continue;
+    const Term *Part = Element->userField();
+    Book.perform({.K = Effect::Forgive,
+                  .When = When,
+                  .Part = Part ? static_cast<uint64_t>(Part->Imm) : 0},
+                 Element->array(), When);
+  }
+}
+
+Value Execution::reg(Reg R) {
+  const Instr &I = Top->F.Code[R];
+  const Unit &In = *Top->F.Parent;
+  switch (I.Op) {
+  case Opcode::Const:
+    return Alg.constant(I.Imm);
+  case Opcode::Param:
+    if (!Top->Caller)
+      return Alg.leaf(Term::Param, I.Imm, nullptr, I.Type);
+    if (static_cast<size_t>(I.Imm) < Top->Args.size())
+      return Top->Args[I.Imm];
+    break;
+  case Opcode::Local:
+    return Alg.leaf(Term::Local, Top->FirstSlot + I.Imm, &Top->F.Slots[I.Imm]);
+  case Opcode::Global:
+    return Alg.leaf(Term::Global, static_cast<int64_t>(In.Globals[I.Imm].Id),
+                    &In.Globals[I.Imm]);
+  case Opcode::Function:
+    return Alg.leaf(Term::Function,
+                    reinterpret_cast<intptr_t>(&In.Functions[I.Imm]),
+                    &In.Functions[I.Imm]);
+  default:
+    // A jump may have gone past the instruction.
+    if (!Top->Regs[R].empty())
+      return Top->Regs[R];
+  }
+  return Alg.symbol(Term::Opaque, I.Type);
+}
+
+Value Execution::load(const Value &Address, Sort Of) {
+  Value Loaded;
+  for (auto [Guard, T] : Address) {
+    if (T->K == Term::Const)
+      Loaded.add(Guard, Alg.symbol(Term::Opaque, Of));
+    else
+      Loaded.add(Guard, Mem.read(T, Of));
+  }
+  return Alg.limit(Loaded.on(Running));
+}
+
+/// Where no other path can still see the cell, a store need not say which paths
+/// it is for. That keeps the conditions of straight code small.
+Cond Execution::storeGuard(const Term *Address, Cond When) const {
+  const bool OthersSeeIt =
+      NumWaiting > 0 ||
+      (Address->object()->K != Term::Local && (Returns || Throws || Finishes));
+  return OthersSeeIt ? Running & When : When;
+}
+
+void Execution::store(const Value &Address, const Value &New, Sort Of,
+                      Cond When, bool IsStep, const Trace *At) {
+  for (auto [Guard, T] : Address) {
+    const Cond Here = When & Guard;
+    if (T->object()->K == Term::Const || !(Here & Running))
+      continue;
+    Memory::Cell &C = Mem.cell(T, Of);
+    Book.noteStore(C, New, Here & Running, At);
+    if (LoopDepth > 0 && IsStep)
+      Steps.emplace_back(&C, C.Holds);
+    if (const Term *Array = T->array();
+        Array && LoopDepth > 0 && !llvm::is_contained(WrittenArrays, Array))
+      WrittenArrays.push_back(Array);
+    if (C.Holds.size() > 4 && T->object()->K == Term::Local)
+      C.Holds = C.Holds.on(~(Returns | Throws | Finishes | Aborts));
+    Mem.write(C, New, storeGuard(T, Here), At);
+  }
+}
+
+void Execution::fill(const Value &Address, FillMode Mode, Cond When) {
+  auto IsLive = [&](const Term *T) {
+    return T->K == Term::Handle ? Book.resource(T).Live
+                                : Cond::when(T->K == Term::Heap);
+  };
+  for (auto [Guard, T] : Address) {
+    if (T->object()->K == Term::Const)
+      continue;
+    // The flags beside a handle say whether it is owned, so they stay too.
+    bool HoldsHandle = false;
+    if (Mode == FillMode::Clobber)
+      Mem.forEachCell(T, [&](Memory::Cell &C) {
+        for (auto [Where, Held] : C.Holds)
+          HoldsHandle |= C.Address->K == Term::Field && C.Address != T &&
+                         (Where & Running & IsLive(Held));
+      });
+    if (!HoldsHandle)
+      Mem.fill(T, Mode, storeGuard(T, When & Guard), [&](const Term *Held) {
+        return Mode == FillMode::Clobber ? IsLive(Held) : Cond();
+      });
+  }
+}
+
+void Execution::step(const Instr &I, Value &Out) {
+  const Unit &In = *Top->F.Parent;
+  auto Access = [&](const Value &Address) {
+    if (llvm::any_of(Address, [](const Alternative &A) {
+          return A.Is->object()->K == Term::Handle;
+        }))
+      perform({.K = Effect::Use, .At = here(I)}, Address);
+    return Address;
+  };
+  switch (I.Op) {
+  case Opcode::Unknown:
+    Out = Alg.symbol(Term::Opaque, I.Type);
+    break;
+  case Opcode::Unwinding:
+    Out = Alg.offset(Alg.leaf(Term::Unwinding, 0, nullptr, Sort::Unsigned),
+                     Unwinding);
+    break;
+  case Opcode::Field:
+    Out = {};
+    for (auto [Guard, T] : reg(I.A))
+      Out.add(Guard, Alg.field(T, In.Fields[I.Imm]));
+    break;
+  case Opcode::Index:
+    Out = Alg.combine(reg(I.A), reg(I.B), [&](const Term *L, const Term *R) {
+      return Alg.index(L, R);
+    });
+    break;
+  case Opcode::Arith:
+    Out = Alg.arith(Operator{I.Mode}, reg(I.A), reg(I.B), I.Type, I.Imm);
+    break;
+  case Opcode::Compare:
+    noteAudit(reg(I.A), reg(I.B));
+    Out = Alg.boolean(Alg.compare(Operator{I.Mode}, reg(I.A), reg(I.B)));
+    break;
+  case Opcode::Load:
+    Out = load(I.Site ? Access(reg(I.A)) : reg(I.A), I.Type);
+    break;
+  case Opcode::Store:
+    if ((I.Mode & StoreRecorded) && !Book.Handlers.empty())
+      perform({.K = Effect::Acts});
+    store(I.Site ? Access(reg(I.A)) : reg(I.A), reg(I.B), I.Type,
+          Cond::always(), I.Mode & StoreStep, I.Site ? here(I) : nullptr);
+    break;
+  case Opcode::Fill:
+    fill(reg(I.A), FillMode{I.Mode}, Cond::always());
+    break;
+  case Opcode::New:
+    Out = Alg.fresh({.K = Term::Heap,
+                     .Mode = I.Mode,
+                     .Of = Sort::Pointer,
+                     .Min = HeapMode{I.Mode} == HeapMode::Nullable ? 0 : 4096,
+                     .From = I.Site ? here(I) : nullptr});
+    break;
+  case Opcode::Call:
+    Out = call(I);
+    break;
+  case Opcode::Mark:
+    return mark(I);
+  case Opcode::Throw:
+    raise({Running, here(I)},
+          I.Imm ? Alg.leaf(Term::Type,
+                           reinterpret_cast<intptr_t>(&In.Thrown[I.Imm]),
+                           &In.Thrown[I.Imm])
+                : Value::select(Failed, Thrown, Alg.zero()));
+    [[fallthrough]];
+  case Opcode::Goto:
+    return jump(I.Target, std::exchange(Running, Cond()));
+  case Opcode::Catches: {
+    // Mode is set for std::exception, which an unknown exception is taken for.
+    Cond Matches;
+    for (auto [Guard, T] : Thrown) {
+      if (T->K == Term::Type)
+        Matches |= Guard & Cond::when(llvm::is_contained(
+                               static_cast<const ThrownType *>(T->Ref)->Hashes,
+                               static_cast<uint64_t>(I.Imm)));
+      else if (Guard & Running)
+        Matches |=
+            I.Mode ? Guard
+                   : Guard - Alg.less(Alg.symbol(Term::Opaque, Sort::Bool), 1);
+    }
+    Out = Alg.boolean(Matches);
+    break;
+  }
+  case Opcode::Branch:
+    return branch(I);
+  case Opcode::Return:
+    Top->Result = Alg.limit(Value::select(Running, reg(I.A), Top->Result));
+    NumWaiting += Top->Caller && !Top->Returns ? 1 : 0;
+    (Top->Caller ? Top->Returns : Returns) |= std::exchange(Running, Cond());
+    break;
+  case Opcode::Exit:
+    return exit(I);
+  default:
+    Out = toolkit(I);
+  }
+}
+
+void Execution::branch(const Instr &I) {
+  const Cond Test = ~Alg.equals(reg(I.A), 0);
+  const Cond Taken = Running & Test, Other = Running - Test;
+  if (Taken && Other) {
+    Alg.diagram().near(Test);
+    const Instr &Operand = Top->F.Code[I.A];
+    if (I.Site)
+      Book.Decisions.push_back(
+          {place(I), Running, Test,
+           Operand.Op == Opcode::Load &&
+               (Operand.Type == Sort::Bool || Operand.Type == Sort::Signed)});
+  }
+  jump(I.Target, Taken);
+  jump(I.Else, Other);
+  Running = {};
+}
+
+void Execution::exit(const Instr &I) {
+  const Cond Zero = Running & Alg.equals(reg(I.A), 0);
+  ZeroExits |= Zero;
+  if (I.Mode && !Top->Caller)
+    Finishes |= Zero;
+  FatalCleanup |= Running - Running.barring(Unlikely);
+  Aborts |= Running - Finishes;
+  Running = {};
+}
+
+void Execution::raise(Throw T, const Value &Type) {
+  if (!T.When)
+    return;
+  Thrown = Alg.limit(Value::select(T.When, Type, Thrown));
+  Failed |= T.When;
+  ThrowSites.push_back(T);
+  AllThrows.push_back(T);
+}
+
+void Execution::mark(const Instr &I) {
+  const auto Kind = MarkKind{I.Mode};
+  switch (Kind) {
+  case MarkKind::Return:
+  case MarkKind::Jump:
+    if (!Top->Caller)
+      Departures.push_back({Running, place(I), Kind, I.Imm != 0});
+    return;
+  case MarkKind::Try:
+    Top->TryTimes.resize(std::max<size_t>(Top->TryTimes.size(), I.Imm + 1));
+    Top->TryTimes[I.Imm] = Book.Effects.size();
+    return;
+  case MarkKind::Handler:
+    for (Throw &T : ThrowSites)
+      T.When -= Running;
+    if (!Top->Caller && static_cast<size_t>(I.Imm) < Top->TryTimes.size())
+      Book.Handlers.push_back(
+          {place(I), Running, Top->TryTimes[I.Imm], Book.Effects.size()});
+    return;
+  case MarkKind::Skip:
+    return perform({.K = Effect::Skip});
+  case MarkKind::TestFails:
+    if (I.Imm)
+      Failed |= Running;
+    return perform({.K = Effect::TestFails});
+  case MarkKind::Launch:
+    perform({.K = Effect::MakesContext});
+    return perform({.K = Effect::Work, .At = here(I)});
+  case MarkKind::Wait:
+    return perform({.K = Effect::Wait, .At = here(I)});
+  case MarkKind::NeedsContext:
+    return Book.perform({.K = Effect::NeedsContext,
+                         .When = Running & reg(I.A).is(Alg.zero()),
+                         .At = here(I)},
+                        {}, Running);
+  case MarkKind::MakesContext:
+    return perform({.K = Effect::MakesContext});
+  case MarkKind::Thread:
+    for (auto [Guard, T] : reg(I.A))
+      if (T->K == Term::Function)
+        ThreadEntries.push_back(&T->function());
+  }
+}
+
+} // namespace cudaleak::flow

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Says how a function's paths end, and what is still held there.
+
+#include "flow/exec/Execution.h"
+
+namespace cudaleak::flow {
+
+bool isAboutUnwinding(const Variable &V) {
+  return V.Subject->anyPart(
+      [](const Term &T) { return T.K == Term::Unwinding; });
+}
+
+Cond Execution::whenAllIsWell(Cond C) {
+  llvm::SmallVector<const Term *, 2> Counts;
+  C.forEachTest([&](const Variable &V) {
+    if (isAboutUnwinding(V))
+      Counts.push_back(V.Subject);
+  });
+  for (const Term *Count : Counts)
+    C &= Alg.equals(Count, 0);
+  return withoutFailure(C);
+}
+
+Cond Execution::errorExits() {
+  const Function &F = *Book.Subject;
+  Cond Errors = Throws | (Returns & Failed);
+  if (!F.is(Function::ReturnsValue))
+    return Errors;
+  for (auto [Guard, T] : Result) {
+    Cond Fails;
+    if (F.is(Function::Main) || F.Result == Sort::Status)
+      Fails = ~Alg.equals(T, 0);
+    else if (F.Result == Sort::Bool || F.Result == Sort::Pointer)
+      Fails = Cond::when(T->isZero());
+    else if (T->Max < 0)
+      Fails = Cond::always();
+    // As in `if (int Code = step()) return Code;`.
+    else if (T->isSymbol(Term::Opaque) && Alg.isTested(T) &&
+             !(Guard & Returns & Alg.equals(T, 0)))
+      Fails = Cond::always();
+    Errors |= Returns & Guard & Fails;
+  }
+  return Errors;
+}
+
+llvm::DenseMap<const Term *, Cond>
+Execution::reachable(bool SharedObjectsLive) {
+  llvm::DenseMap<const Term *, Cond> Held;
+  llvm::SmallVector<const Term *> Work;
+  auto Reach = [&](const Value &V, Cond When) {
+    for (auto [Guard, Whole] : V)
+      forEachReference(Whole, [&](const Term *Part) {
+        const Term *T = Part->object();
+        if (T->K != Term::Handle && T->K != Term::Heap && T->K != Term::Local)
+          return;
+        if (const Cond New = (When & Guard) - Held[T]) {
+          Held[T] |= New;
+          Work.push_back(T);
+        }
+      });
+  };
+
+  const Function &F = *Book.Subject;
+  for (const Memory::Cell &C : Mem.cells()) {
+    const Term *Object = C.Address->object();
+    const Term *Root = Object->root();
+    if (Object->K == Term::Heap) {
+      if (SharedObjectsLive && HeapMode{Object->Mode} == HeapMode::Shared)
+        Reach(Object, Cond::always());
+    } else if (Object->K == Term::Local) {
+      Reach(C.Holds, Spins);
+    } else if (Root->K == Term::Param && Root->Imm == 0 &&
+               F.is(Function::Constructor | Function::HasResultSlot)) {
+      // An object whose constructor throws is never destroyed.
+      Reach(C.Holds, ~Throws);
+    } else {
+      Reach(C.Holds, Cond::always());
+    }
+  }
+  Reach(Result, Returns);
+  while (!Work.empty()) {
+    const Term *Object = Work.pop_back_val();
+    Mem.forEachCell(Object,
+                    [&](Memory::Cell &C) { Reach(C.Holds, Held[Object]); });
+  }
+  return Held;
+}
+
+} // namespace cudaleak::flow

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Executes the instructions that modelled calls are lowered to.
+
+#include "flow/exec/Execution.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace cudaleak::flow {
+
+void Execution::perform(Effect E, const Value &On) {
+  E.When = Running;
+  Book.perform(E, On, Running);
+}
+
+Value Execution::toolkit(const Instr &I) {
+  auto Of = [&] { return &Top->F.Parent->Families[I.Imm]; };
+  switch (I.Op) {
+  case Opcode::Status:
+    return status(I);
+  case Opcode::Acquire:
+    return acquire(I);
+  case Opcode::Release:
+  case Opcode::Free:
+    release(I);
+    break;
+  case Opcode::Activate: {
+    // Mode is set where the scope comes with a new handle and ends with it.
+    Resource &R = Book.create(*Of(), here(I), /*HasHandle=*/false);
+    if (I.A != 0)
+      R.Key = reg(I.A);
+    Book.acquire(R, Running & Alg.equals(reg(I.B), 0));
+    R.Excused |= Cond::when(I.Mode != 0);
+    break;
+  }
+  case Opcode::Undo:
+    perform({.K = Effect::Undo, .Mode = I.Mode, .Of = Of(), .At = here(I)},
+            I.A != 0 ? reg(I.A) : Value());
+    break;
+  case Opcode::Save: {
+    Value Current = load(Book.switchCell(*Of()), Sort::Unsigned);
+    for (auto [Guard, T] : Current)
+      Saved.push_back(T);
+    return Current;
+  }
+  case Opcode::Switch:
+    return switchTo(I);
+  case Opcode::Reset:
+    perform({.K = Effect::Reset, .At = here(I)}, reg(I.A));
+    break;
+  case Opcode::Measure:
+    return Alg.symbol(Term::Measure, Sort::Unsigned, here(I));
+  case Opcode::Use:
+    perform({.K = Effect::Use, .At = here(I)}, reg(I.A));
+    break;
+  default:
+    perform({.K = Effect::Escape, .Mode = I.Mode}, reg(I.A));
+  }
+  return {};
+}
+
+Value Execution::status(const Instr &I) {
+  const auto Role = CallRole{I.Mode};
+  const Trace *At = here(I);
+  if (Role == CallRole::Work || Role == CallRole::Setup)
+    perform(
+        {.K = Role == CallRole::Work ? Effect::Work : Effect::Setup, .At = At});
+  if (I.Type != Sort::Status)
+    return Alg.symbol(Term::Opaque, I.Type, At);
+  return Alg.symbol(Role == CallRole::Setup     ? Term::SetupStatus
+                    : Role == CallRole::Cleanup ? Term::CleanupStatus
+                                                : Term::WorkStatus,
+                    Sort::Status, At);
+}
+
+Value Execution::acquire(const Instr &I) {
+  const Family &Of = Top->F.Parent->Families[I.Imm];
+  const Cond Succeeds = Alg.equals(reg(I.B), 0);
+  Resource &R = Book.create(Of, here(I), /*HasHandle=*/true);
+  Book.acquire(R, Running & Succeeds);
+  // Mode is set where the call may hand back what its operand already holds.
+  if (I.Mode != 0)
+    for (auto [Guard, Old] : reg(I.A))
+      R.Excused |= Guard & Cond::when(Old->K == Term::Handle);
+  return Value::select(Succeeds, R.Handle, Alg.constant(Of.Resource.Null));
+}
+
+void Execution::release(const Instr &I) {
+  const bool IsFree = I.Op == Opcode::Free;
+  const Effect E{.K = Effect::Release,
+                 .Mode = I.Mode,
+                 .Of = IsFree ? nullptr : &Top->F.Parent->Families[I.Imm],
+                 .At = here(I),
+                 .By = IsFree ? Guard() : Book.flagGuarding(Running)};
+  // What the variable holds on the paths that the guard kept away.
+  if (const Instr &Operand = Top->F.Code[I.A];
+      E.By.At && Operand.Op == Opcode::Load)
+    for (auto [Guard, Address] : reg(Operand.A))
+      Book.noteSkipped(Mem.read(Address, Operand.Type), Cond::always(), Running,
+                       E.By);
+  perform(E, reg(I.A));
+  if (IsFree && ReleaseMode{I.Mode} == ReleaseMode::Now)
+    for (auto [Guard, T] : reg(I.A))
+      if (T->K == Term::Heap)
+        fill(T, FillMode::Forget, Guard);
+}
+
+Value Execution::switchTo(const Instr &I) {
+  const Family &Of = Top->F.Parent->Families[I.Imm];
+  const Value To = reg(I.A);
+  const bool Restores =
+      Top->F.is(Function::Destructor) || llvm::all_of(To, [&](Alternative A) {
+        return llvm::is_contained(Saved, A.Is);
+      });
+  const Trace *At = here(I);
+  const Term *Status = Alg.symbol(
+      Restores ? Term::CleanupStatus : Term::SetupStatus, Sort::Status, At);
+  // Mode is set where the same call saves the old value.
+  perform({.K = Effect::Switch,
+           .Mode = I.Mode,
+           .Of = &Of,
+           .At = At,
+           .By = Book.flagGuarding(Running)},
+          To);
+  perform({.K = Effect::Setup, .At = At});
+  store(Book.switchCell(Of),
+        Restores ? To
+                 : Value::select(Alg.equals(Status, 0), To, Book.unsettled()),
+        Sort::Unsigned, Cond::always(), false, nullptr);
+  return Status;
+}
+
+/// Finds a measurement being compared with an earlier one.
+void Execution::noteAudit(const Value &L, const Value &R) {
+  llvm::SmallVector<const Term *, 2> Amounts;
+  const Term *Baseline = nullptr;
+  auto IsMeasured = [](const Alternative &A) { return A.Is->IsMeasured; };
+  if (llvm::none_of(L, IsMeasured) && llvm::none_of(R, IsMeasured))
+    return;
+  for (const Alternative &A : llvm::concat<const Alternative>(L, R))
+    A.Is->anyPart([&](const Term &T) {
+      if (T.isSymbol(Term::Measure) && !llvm::is_contained(Amounts, &T))
+        Amounts.push_back(&T);
+      else if (T.K == Term::Initial && T.isInput())
+        Baseline = &T;
+      return false;
+    });
+  if (Amounts.size() < 2 && !Baseline)
+    return;
+
+  Audit A{Running, Amounts.size() < 2 ? Baseline : nullptr};
+  if (!whenAllIsWell(Running)) {
+    const Decision *D = Book.guardOf(Running, [&](const Decision &D, Cond) {
+      return static_cast<bool>(whenAllIsWell(D.Reached));
+    });
+    if (!D)
+      return;
+    A.Condition = D->At;
+    A.OnlyWhileUnwinding = D->Taken.dependsOn(isAboutUnwinding);
+  }
+  if (!Amounts.empty() && Amounts[0]->From)
+    A.Measurement = Amounts[0]->From->At;
+  Audits.push_back(A);
+}
+
+} // namespace cudaleak::flow

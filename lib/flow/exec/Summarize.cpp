@@ -1,0 +1,428 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Chooses what a summary holds, and copies it out of the execution.
+///
+/// A function may make any number of tests on things that its callers cannot
+/// see. The summary keeps just enough of them to show each effect and each way
+/// out once, and fixes the outcome of the rest. So every path of a summary is a
+/// path of the function, and its size does not grow with the depth of the
+/// calls.
+
+#include "flow/exec/Summarize.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace cudaleak::flow {
+namespace {
+
+constexpr size_t MaxResources = 128, MaxStores = 384, MaxNumberStores = 48;
+constexpr size_t MaxEffects = 512, MaxMinorEffects = 32, MaxThrows = 6;
+constexpr size_t MaxTests = 512, MaxMinorTests = 96, MaxNodes = 20'000;
+constexpr size_t MaxSurvivalTests = 64;
+
+bool isOpaqueTest(const Variable &V) {
+  return V.Subject->IsOpaque && V.Otherwise == NoSurprise;
+}
+
+bool holdsReference(const Value &V) {
+  return llvm::any_of(V, [](const Alternative &A) {
+    return A.Is->K == Term::Handle || A.Is->K == Term::Heap ||
+           A.Is->K == Term::Function || A.Is->isInput();
+  });
+}
+
+class Summarizer {
+public:
+  /// Without \p Detail, numbers are stored as unknown and uses are dropped.
+  Summarizer(Execution &Run, const llvm::DenseMap<const Term *, Cond> &Held,
+             bool Detail)
+      : Run(Run), Held(Held), Detail(Detail) {}
+
+  std::unique_ptr<Summary> build();
+
+private:
+  void chooseExits();
+  void chooseResources();
+  void chooseEffects();
+  void addEffect(Effect);
+  void chooseStores();
+  void chooseTests();
+
+  template <class Fn> void forEachCond(Fn Visit);
+  template <class Fn> void forEachValue(Fn Visit);
+  bool isVisible(const Term *Address) const {
+    return comesFromCaller(Address) || (Address->object()->K == Term::Heap &&
+                                        Held.lookup(Address->object()));
+  }
+
+  const Term *freeze(const Term *);
+  Cond freeze(Cond);
+
+  Execution &Run;
+  const llvm::DenseMap<const Term *, Cond> &Held;
+  const bool Detail;
+  std::unique_ptr<Summary> S = std::make_unique<Summary>();
+  Cond Exits;
+  /// The outcomes of the tests that the summary does without.
+  Choices Fixed;
+  llvm::DenseMap<const Term *, size_t> HandleNumbers;
+  llvm::DenseMap<const Term *, const Term *> Terms;
+  llvm::DenseMap<const Variable *, const Variable *> Tests;
+  llvm::DenseMap<const Cond::Node *, Cond> Nodes;
+};
+
+void Summarizer::chooseExits() {
+  const Function &F = *Run.Book.Subject;
+  S->Returns = Run.Returns;
+  S->FatalCleanup = Run.FatalCleanup;
+  if (F.is(Function::ReturnsValue))
+    S->Result = Run.Result;
+  Exits = Run.Returns;
+  if (F.is(Function::NoExcept)) {
+    S->FatalCleanup |= Run.Throws - Run.Throws.barring(Unlikely);
+    return;
+  }
+  Exits |= Run.Throws;
+  S->Thrown = Run.Thrown.on(Run.Throws);
+  for (Throw T : Run.ThrowSites) {
+    if (!(T.When &= Run.Throws))
+      continue;
+    if (S->Throws.size() < MaxThrows)
+      S->Throws.push_back(T);
+    else
+      S->Throws.back().When |= T.When;
+  }
+}
+
+void Summarizer::chooseResources() {
+  llvm::SmallPtrSet<const Term *, 8> InFields;
+  for (const Memory::Cell &C : Run.Mem.cells())
+    if (isVisible(C.Address) && Run.Book.fieldOf(C.Address))
+      for (auto [Guard, T] : C.Holds)
+        InFields.insert(T);
+
+  for (const Resource &R : Run.Book.Resources) {
+    const Cond Kept = Exits & (R.Handle ? Held.lookup(R.Handle) : R.Live);
+    if (!Kept || (!R.Handle && R.IsReported) ||
+        S->Resources.size() == MaxResources)
+      continue;
+    if (R.Handle)
+      HandleNumbers[R.Handle] = S->Resources.size();
+    Resource &Copy = S->Resources.emplace_back(
+        Resource{.Of = R.Of,
+                 .Handle = R.Handle,
+                 .Key = R.Key,
+                 .Origin = R.Origin,
+                 .Anchor = InFields.contains(R.Handle) ? R.Anchor : nullptr,
+                 .Acquired = R.Acquired,
+                 .Live = R.Live & Kept,
+                 .Released = R.Released & Kept,
+                 .Excused = (R.Excused | R.Lent) & Kept,
+                 .Name = R.Name,
+                 .Excuse = R.Excuse});
+    if (Copy.Released && !R.Releases.empty())
+      Copy.Releases.emplace_back(Cond(), R.Releases[0].second);
+  }
+}
+
+/// Merges \p E into an earlier effect where their order does not matter.
+void Summarizer::addEffect(Effect E) {
+  size_t Alike = 0;
+  for (Effect &Old : llvm::reverse(S->Effects)) {
+    const bool Same = Old.K == E.K && Old.On == E.On && Old.Mode == E.Mode &&
+                      Old.Of == E.Of && Old.Part == E.Part &&
+                      Old.Fault == E.Fault;
+    if (Same && (E.K != Effect::Undo || !(Old.When & E.When))) {
+      Old.When |= E.When;
+      return;
+    }
+    Alike += Old.K == E.K ? 1 : 0;
+  }
+  const bool IsMinor =
+      E.K == Effect::Use || E.K == Effect::Switch || E.K == Effect::Lost;
+  if (!IsMinor || Alike < MaxMinorEffects)
+    S->Effects.push_back(E);
+}
+
+void Summarizer::chooseEffects() {
+  Cond HasContext;
+  for (Effect E : Run.Book.Effects) {
+    if (S->Effects.size() > MaxEffects)
+      return;
+    if (!(E.When &= Exits))
+      continue;
+    switch (E.K) {
+    case Effect::Acts:
+      continue;
+    case Effect::MakesContext:
+      HasContext |= E.When;
+      break;
+    case Effect::NeedsContext:
+      if (E.Mode != 0 || (HasContext & E.When))
+        continue;
+      break;
+    case Effect::Switch: {
+      // A switch that is undone on every path is nobody else's concern.
+      const Term *Cell = Run.Book.switchCell(*E.Of);
+      const Value Final = Run.Mem.read(Cell, Sort::Unsigned);
+      if (Exits.implies(Final.is(Run.Alg.initial(Cell, Sort::Unsigned)) |
+                        Final.is(Run.Book.unsettled())))
+        continue;
+      break;
+    }
+    case Effect::Use:
+      if (!Detail)
+        continue;
+      break;
+    case Effect::Release:
+    case Effect::Undo:
+      if (E.K == Effect::Release && !comesFromCaller(E.On))
+        continue;
+      // If code that is not visible decides, the release may happen.
+      if (ReleaseMode{E.Mode} == ReleaseMode::Now &&
+          E.When.dependsOn(isOpaqueTest) &&
+          !Exits.barring(AnySurprise).implies(E.When)) {
+        E.When = E.When.forSome(isOpaqueTest);
+        E.Mode = static_cast<uint8_t>(ReleaseMode::Eventually);
+      }
+      break;
+    case Effect::Escape:
+    case Effect::Forgive:
+      E.When = E.When.forSome(
+          [&](const Variable &V) { return !Detail || isOpaqueTest(V); });
+      break;
+    default:
+      break;
+    }
+    // Whether these happen matters little, and they are in every function.
+    if (E.K == Effect::MakesContext || E.K == Effect::Setup ||
+        (E.K == Effect::Work && !Detail))
+      E.When = Cond::always();
+    addEffect(E);
+  }
+}
+
+void Summarizer::chooseStores() {
+  for (const Memory::Fill &F : Run.Mem.fills())
+    if (isVisible(F.Address) && (F.When & Exits) &&
+        S->Fills.size() < MaxNumberStores)
+      S->Fills.push_back({F.Address, F.Mode, Detail ? F.When : Cond::always()});
+
+  size_t NumNumbers = 0;
+  for (const Memory::Cell &C : Run.Mem.cells()) {
+    if (!isVisible(C.Address))
+      continue;
+    Summary::Store Store{C.Address, C.Of, {}, C.Writer};
+    for (auto [Guard, T] : C.Holds)
+      if ((T->K != Term::Initial || T->A != C.Address) && (Guard & Exits))
+        Store.New.add(Guard, T);
+    if (Store.New.empty())
+      continue;
+    if (!holdsReference(Store.New) && C.Of != Sort::Pointer) {
+      // The elements of numeric arrays decide nothing.
+      if ((C.Address->K == Term::Index && C.Address->B->K != Term::Const) ||
+          ++NumNumbers > MaxStores)
+        continue;
+      if (!Detail || NumNumbers > MaxNumberStores)
+        Store.New = Run.Alg.symbol(Term::Opaque, C.Of);
+    }
+    S->Stores.push_back(Store);
+  }
+}
+
+template <class Fn> void Summarizer::forEachValue(Fn Visit) {
+  Visit(S->Result);
+  Visit(S->Thrown);
+  for (Summary::Store &Store : S->Stores)
+    Visit(Store.New);
+  for (Resource &R : S->Resources)
+    Visit(R.Key);
+}
+
+template <class Fn> void Summarizer::forEachCond(Fn Visit) {
+  Visit(S->Returns);
+  Visit(S->FatalCleanup);
+  for (Throw &T : S->Throws)
+    Visit(T.When);
+  for (Effect &E : S->Effects)
+    Visit(E.When);
+  for (Memory::Fill &F : S->Fills)
+    Visit(F.When);
+  for (Resource &R : S->Resources)
+    for (Cond *C : {&R.Acquired, &R.Live, &R.Released, &R.Excused})
+      Visit(*C);
+}
+
+void Summarizer::chooseTests() {
+  llvm::SetVector<const Variable *> Internal;
+  llvm::SmallPtrSet<const Cond::Node *, 32> Seen;
+  auto Gather = [&](Cond Root) {
+    for (llvm::SmallVector<Cond> Work{Root}; !Work.empty();) {
+      const Cond C = Work.pop_back_val();
+      if (C.isConstant() || !Seen.insert(C.node()).second)
+        continue;
+      if (C.top().Subject->IsInternal)
+        Internal.insert(&C.top());
+      Work.append({C.low(), C.high()});
+    }
+  };
+  Cond Survives = S->Returns.barring(AnySurprise);
+  Gather(Survives);
+  const auto Deciding =
+      llvm::to_vector(Internal.getArrayRef().take_front(MaxSurvivalTests));
+  forEachCond(Gather);
+  forEachValue([&](const Value &V) {
+    for (const Alternative &A : V)
+      Gather(A.When);
+  });
+  if (Internal.empty())
+    return;
+
+  // By default a test comes out so that the function returns, and succeeds.
+  for (const Variable *V : Deciding) {
+    Choices One;
+    One.set(*V, V->Expected);
+    const Cond Expected = One.fix(Survives);
+    One.set(*V, !V->Expected);
+    const Cond Other = One.fix(Survives);
+    if (Expected != Other && Expected.implies(Other))
+      Fixed.set(*V, !V->Expected);
+    Survives = Fixed.outcome(*V) == V->Expected ? Expected : Other;
+  }
+  if (const Cond Succeeds = Run.withoutFailure(S->Returns - Run.errorExits()))
+    for (const Variable *V : Fixed.departures(Succeeds))
+      if (V->Subject->IsInternal)
+        Fixed.set(*V, !Fixed.outcome(*V));
+
+  llvm::SmallPtrSet<const Variable *, 16> Kept;
+  auto Show = [&](Cond C) {
+    if (C)
+      Kept.insert_range(Fixed.departures(C));
+  };
+  auto ShowFailing = [&](Cond C) {
+    Show(C - C.barring(AnyFailure));
+    Show(C.barring(Surprise(SetupFails | Unlikely)) - C.barring(AnySurprise));
+  };
+  forEachCond(Show);
+  for (const Throw &T : S->Throws)
+    ShowFailing(T.When);
+  for (const Resource &R : S->Resources) {
+    Show(R.Live & Run.Throws);
+    Show(R.Live & Run.errorExits());
+  }
+  llvm::SmallPtrSet<const Term *, 16> Exported;
+  forEachValue([&](const Value &V) {
+    for (auto [Guard, T] : V) {
+      Show(Guard & Exits);
+      if (&V == &S->Result)
+        ShowFailing(Guard & Exits);
+      T->anyPart([&](const Term &Part) {
+        Exported.insert(&Part);
+        return false;
+      });
+    }
+  });
+  for (const Variable *V : Internal) {
+    // A caller may test a value again, and must then get the same answer.
+    if (Kept.contains(V) ||
+        (Exported.contains(V->Subject) && V->Subject->K != Term::Handle))
+      Fixed.unset(*V);
+    else
+      Fixed.set(*V, Fixed.outcome(*V));
+  }
+}
+
+const Term *Summarizer::freeze(const Term *T) {
+  if (!T)
+    return nullptr;
+  if (const Term *Old = Terms.lookup(T))
+    return Old;
+  Term Copy = *T;
+  if (T->K == Term::Handle && HandleNumbers.contains(T)) {
+    Copy.Imm = static_cast<int64_t>(HandleNumbers.lookup(T));
+  } else if (T->K == Term::Handle || T->K == Term::Local ||
+             (T->K == Term::Initial && !comesFromCaller(T))) {
+    Copy = {.K = Term::Symbol,
+            .Mode = Term::Opaque,
+            .Of = T->Of,
+            .Min = T->K == Term::Initial ? T->Min : 1,
+            .Max = T->Max};
+  } else {
+    Copy.A = freeze(T->A);
+    Copy.B = freeze(T->B);
+  }
+  return Terms[T] = new (S->Arena) Term(Copy);
+}
+
+Cond Summarizer::freeze(Cond C) {
+  if (C.isConstant())
+    return C;
+  if (auto Old = Nodes.find(C.node()); Old != Nodes.end())
+    return Old->second;
+  const Variable &V = C.top();
+  if (!Tests.contains(&V)) {
+    S->Tests.push_back(new (S->Arena) Variable{
+        freeze(V.Subject), V.Bound, V.Otherwise, V.Expected, V.Level});
+    Tests[&V] = S->Tests.back();
+  }
+  const Cond Copy(new (S->Arena) Cond::Node{
+      Tests.lookup(&V), freeze(C.low()).node(), freeze(C.high()).node()});
+  return Nodes[C.node()] = Copy;
+}
+
+std::unique_ptr<Summary> Summarizer::build() {
+  chooseExits();
+  chooseResources();
+  chooseEffects();
+  chooseStores();
+  if (S->Effects.size() > MaxEffects || S->Stores.size() > MaxStores * 2)
+    return nullptr;
+  chooseTests();
+
+  forEachCond([&](Cond &C) { C = freeze(Fixed.fix(C)); });
+  forEachValue([&](Value &V) {
+    Value Copy;
+    for (auto [Guard, T] : V)
+      Copy.add(freeze(Fixed.fix(Guard)), freeze(T));
+    V = Copy;
+  });
+  for (Effect &E : S->Effects)
+    E.On = freeze(E.On);
+  for (Memory::Fill &F : S->Fills)
+    F.Address = freeze(F.Address);
+  for (Summary::Store &Store : S->Stores)
+    Store.Address = freeze(Store.Address);
+  for (Resource &R : S->Resources)
+    R.Handle = freeze(R.Handle);
+  for (const Term *Input : Run.Invoked)
+    S->Invoked.push_back(freeze(Input));
+  llvm::sort(S->Tests, [](const Variable *L, const Variable *R) {
+    return L->Level < R->Level;
+  });
+  if (S->Tests.size() > (Detail ? MaxMinorTests : MaxTests) ||
+      Nodes.size() > MaxNodes || Run.gaveUp())
+    return nullptr;
+  return std::move(S);
+}
+
+} // namespace
+
+std::unique_ptr<Summary> summarize(Execution &Run) {
+  // Callers will not hear of a shared object that dies here, so what they put
+  // in it has to be let go.
+  auto Held = Run.reachable(/*SharedObjectsLive=*/false);
+  llvm::SmallSetVector<const Term *, 4> Dying;
+  for (const Memory::Cell &C : Run.Mem.cells())
+    if (const Term *Object = C.Address->object();
+        Object->K == Term::Heap && HeapMode{Object->Mode} == HeapMode::Shared)
+      Dying.insert(Object);
+  for (const Term *Object : Dying)
+    if (!Held.lookup(Object))
+      Run.Book.escape(Object, EscapeMode::Keep, Cond::always(),
+                      "held by a shared_ptr");
+
+  std::unique_ptr<Summary> S = Summarizer(Run, Held, /*Detail=*/true).build();
+  return S ? std::move(S) : Summarizer(Run, Held, /*Detail=*/false).build();
+}
+
+} // namespace cudaleak::flow

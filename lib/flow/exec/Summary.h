@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// What a function does, as far as its callers can tell.
+
+#ifndef CUDALEAK_FLOW_EXEC_SUMMARY_H
+#define CUDALEAK_FLOW_EXEC_SUMMARY_H
+
+#include "flow/exec/Ledger.h"
+
+namespace cudaleak::flow {
+
+struct Throw {
+  Cond When;
+  const Trace *At = nullptr;
+  /// It stands for whatever code that is not visible might throw.
+  bool IsAssumed = false;
+  /// It has left a destructor already, and was reported there.
+  bool IsReported = false;
+};
+
+/// Terms and conditions speak of the parameters, of memory as it was on entry,
+/// and of symbols that each call makes anew. A summary is immutable, and refers
+/// to nothing of the execution that it came from.
+struct Summary {
+  struct Store {
+    const Term *Address = nullptr;
+    Sort Of = Sort::Signed;
+    /// Its alternatives cover only the paths on which the cell changes.
+    Value New;
+    const Trace *Writer = nullptr;
+  };
+
+  /// The tests that the conditions make, lowest level first.
+  std::vector<const Variable *> Tests;
+  /// Paths in neither Returns nor Throws end the process.
+  Cond Returns;
+  Value Result;
+  std::vector<Throw> Throws;
+  Value Thrown;
+  /// Where a release that fails ends the process.
+  Cond FatalCleanup;
+
+  std::vector<Effect> Effects;
+  /// A term of kind Handle holds an index into this.
+  std::vector<Resource> Resources;
+  std::vector<Memory::Fill> Fills;
+  std::vector<Store> Stores;
+  /// The inputs that it calls.
+  std::vector<const Term *> Invoked;
+
+  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 512> Arena;
+};
+
+/// Where an execution gets to know its callees.
+class Callees {
+public:
+  virtual ~Callees() = default;
+  /// The function with the body, in this unit or another, if there is one.
+  virtual const Function *definition(const Function &) = 0;
+  /// Null if the definition could not be summarised.
+  virtual const Summary *summary(const Function &Definition) = 0;
+};
+
+} // namespace cudaleak::flow
+
+#endif // CUDALEAK_FLOW_EXEC_SUMMARY_H

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Runs the judges, and notes what is needed to judge classes and units.
+
+#include "flow/judge/Judge.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace cudaleak::flow {
+
+Judge::Judge(Execution &Run, Surroundings &Around, Report &Out)
+    : Run(Run), Book(Run.Book), F(*Run.Book.Subject), Around(Around), Out(Out),
+      Errors(Run.errorExits()),
+      Held(Run.reachable(/*SharedObjectsLive=*/true)) {
+  Ends = Run.Returns | Run.Spins | Run.Finishes;
+  if (!F.is(Function::NoExcept))
+    Ends |= Run.Throws;
+}
+
+Cond Judge::atEnd(Cond C) const {
+  C = (C & Ends).barring(Unlikely);
+  // A failure that ends the process leaks nothing.
+  const Cond Final = F.is(Function::Main) ? ~Run.Spins : Run.Finishes;
+  return succeeding(C & Final) ? C : C - Final;
+}
+
+void Judge::judgeAll() {
+  judgeCalleesLosses();
+  noteContextUse();
+  judgeMisuses();
+  judgeAudits();
+  for (Resource &R : Book.Resources) {
+    if (R.Handle)
+      judgeHandle(R);
+    else
+      judgeScope(R);
+    noteHolding(R);
+    noteFate(R);
+  }
+  judgeCycles();
+  for (auto [Id, Of] : llvm::to_vector(Book.Switches))
+    judgeSwitch(*Of);
+  for (const Handler &H : Book.Handlers)
+    if (llvm::none_of(Book.Handlers, [&](const Handler &Earlier) {
+          return &Earlier < &H && Earlier.At == H.At;
+        }))
+      judgeHandler(H);
+  judgeCleanupThrows();
+  noteTreatments();
+  Out.ThreadEntries = Run.ThreadEntries;
+}
+
+Candidate &Judge::add(Defect::Kind What, Place At, llvm::StringRef Subject,
+                      const Family *Of) {
+  return Out.Candidates.emplace_back(
+      Candidate{makeDefect(What, At, F.Name, Subject, Of)});
+}
+
+Choices Judge::explainExit(Candidate &C, Cond Bad) {
+  const Cond Normal = succeeding(Bad);
+  const Choices Path = Choices::pathIn(Normal ? Normal : Bad);
+  if (!Normal) {
+    C.Fault.When = Defect::Trigger::ErrorReturn;
+    addFailure(C.Fault, Run, Path, Bad);
+    if (Bad.implies(Errors)) {
+      C.Needs = Candidate::Proviso::IfProcessGoesOn;
+      Book.record({.K = Effect::Lost, .When = Bad, .Fault = &C.Fault});
+    }
+  }
+  return Path;
+}
+
+Cond Judge::workAfter(size_t Time, size_t End) const {
+  Cond Works;
+  for (const Effect &E :
+       llvm::ArrayRef(Book.Effects).take_front(End).drop_front(Time))
+    if (E.K == Effect::Work)
+      Works |= E.When;
+  return Works;
+}
+
+uint64_t holderId(const Ledger &Book, const Term *T) {
+  if (const Field *Part = Book.fieldOf(T))
+    return Part->Id;
+  return T->root()->global() ? T->root()->global()->Id : 0;
+}
+
+void Judge::noteHolding(const Resource &R) {
+  if (!R.Handle || !R.Holder)
+    return;
+  const Global *Root = Book.globalOf(R.Holder);
+  auto Treat = [&](Treatment How) {
+    for (const Field *Part : R.Fields)
+      Out.Treatments[Part->Id] |= How;
+    if (Root)
+      Out.Treatments[Root->Id] |= How;
+  };
+  const Cond Left = succeeding(R.owed() & (Run.Returns | Run.Finishes));
+  if (!Left) {
+    if (succeeding(R.Acquired & (R.Released | R.Excused | R.Swept)))
+      Treat(Releases);
+    return;
+  }
+  if (Left & Held.lookup(R.Handle))
+    Treat(Fills);
+  const bool IsDirect =
+      R.Holder->K == Term::Field && R.Holder->userField() == R.Holder;
+  if (Root && Root->IsThreadLocal)
+    Out.Holdings.push_back(
+        {R.Of, R.Anchor ? R.Anchor : R.Origin, R.Fields, Root});
+  else if (!Root && R.Anchor == R.Origin)
+    Out.Holdings.push_back({R.Of, R.Origin, R.Fields, nullptr, IsDirect});
+}
+
+void Judge::noteTreatments() {
+  auto Treat = [&](const Term *T, Treatment How) {
+    if (const Field *Part = Book.fieldOf(T))
+      Out.Treatments[Part->Id] |= How;
+    else if (T->K == Term::Param && F.Record != 0 &&
+             T->Imm == (F.is(Function::HasResultSlot) ? 1 : 0))
+      Out.Treatments[F.Parent->Records[F.Record].Id] |= How;
+    if (const Global *Root = Book.globalOf(T))
+      Out.Treatments[Root->Id] |= How;
+  };
+  for (const Effect &E : Book.Effects) {
+    // A rollback is no teardown, but a guard may test for anything.
+    if ((!E.isCleanup() && E.K != Effect::Escape) ||
+        !Run.withoutFailure(E.When))
+      continue;
+    const bool IsOwn = E.On && E.On->K == Term::Handle;
+    Out.CleansUp |= E.isCleanup() && E.Of && !IsOwn;
+    if (!E.On || IsOwn)
+      continue;
+    if (E.K == Effect::Escape)
+      Treat(E.On, EscapeMode{E.Mode} == EscapeMode::Lend ? Lends : Releases);
+    else
+      Treat(E.On, E.Of ? Releases : Frees);
+  }
+  for (const Effect &E : Book.Effects)
+    if (E.K == Effect::Reset && F.Record != 0)
+      Out.Treatments[F.Parent->Records[F.Record].Id] |= Releases;
+
+  auto IsEmptied = [&](const Term *Old) {
+    return Run.Mem.read(Old->A, Old->Of).is(Old) != Cond::always();
+  };
+  auto NoteOutgoing = [&](const Term *T) {
+    if (T->K == Term::Initial && T->isInput())
+      Treat(T, IsEmptied(T) ? Releases : Exposes);
+    else if (T->isPart() && comesFromCaller(T))
+      Treat(T, Exposes);
+  };
+  for (auto [Guard, T] : Run.Result)
+    NoteOutgoing(T);
+  for (const Memory::Cell &C : Run.Mem.cells()) {
+    if (C.Address->object()->K == Term::Local)
+      continue;
+    for (auto [Guard, T] : C.Holds) {
+      if (T->IsMeasured)
+        Treat(C.Address, Measures);
+      else if (T->K == Term::Param)
+        Treat(C.Address, Assigns);
+      else if (T->K != Term::Initial || !T->isInput() || T->A == C.Address)
+        continue;
+      else if (T->A->K == Term::Global && !T->A->global())
+        Treat(C.Address, Saves);
+      else if (!Book.fieldOf(C.Address))
+        NoteOutgoing(T);
+      else if (Book.fieldOf(T) &&
+               holderId(Book, T) != holderId(Book, C.Address) && IsEmptied(T))
+        Treat(T, Releases);
+      else if (Book.fieldOf(T) &&
+               holderId(Book, T) != holderId(Book, C.Address))
+        Treat(T, Exposes);
+    }
+  }
+}
+
+void Judge::noteFate(const Resource &R) {
+  if (!R.Acquired || !R.Origin->At || R.kind().Optional)
+    return;
+  Fate Result{R.Origin->At.location()};
+  const Cond Left = succeeding(R.Live & Ends);
+  if (R.IsReported) {
+    Result.What = Fate::Kind::Reported;
+  } else if (Left & (R.Excused | R.Lent) && !R.Excuse.empty()) {
+    Result.What = Fate::Kind::Untracked;
+    Result.Reason = R.Excuse;
+  } else if (Left - R.Excused) {
+    Result.What = Fate::Kind::HandedOver;
+  }
+  Out.Fates.push_back(std::move(Result));
+}
+
+} // namespace cudaleak::flow

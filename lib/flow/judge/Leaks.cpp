@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Judges the handles that a function loses.
+
+#include "flow/judge/Judge.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace cudaleak::flow {
+
+/// How many objects a cycle may pass through.
+static constexpr size_t MaxCycleLength = 8;
+
+void Judge::judgeHandle(Resource &R) {
+  const Cond Lost = atEnd(R.owed() - Held.lookup(R.Handle));
+  if (!Lost)
+    return;
+  R.IsReported = true;
+  if (R.SkippedBy.At && !R.Released &&
+      llvm::is_contained(Book.BorrowedReleases, R.SkippedBy.At)) {
+    Out.Candidates.push_back(invertedFlag(R, F.Name));
+    return;
+  }
+
+  // A handle that was taken out of its field is the taker's to release.
+  const Field *Part = R.Holder ? Book.fieldOf(R.Holder) : nullptr;
+  const bool InPlace = R.Anchor && (Part || R.Overwrites.empty());
+  const Trace &Origin = InPlace ? *R.Anchor : *R.Origin;
+  Candidate &C = add(Defect::Kind::LostOnError, reportedAt(Origin),
+                     Part && R.Anchor != R.Origin ? Part->Name : R.Name, R.Of);
+  C.Acquisition = reportedAt(Origin);
+  Defect &D = C.Fault;
+  addAcquisition(D, *R.Origin);
+  const Choices Path = explainExit(C, Lost);
+
+  const auto *Overwrite = llvm::find_if(R.Overwrites, [&](const auto &Store) {
+    return Path.takes(Store.first) && !Store.second->IsImplicit;
+  });
+  const bool IsOverwritten =
+      Overwrite != R.Overwrites.end() &&
+      (!R.Holder ||
+       Run.Mem.read(R.Holder, Sort::Pointer).is(R.Handle) == Cond() ||
+       !Path.takes(Run.Mem.read(R.Holder, Sort::Pointer).is(R.Handle)));
+  if (IsOverwritten)
+    addStep(D, Step::Kind::Overwrites, reportedAt(*Overwrite->second));
+  else
+    addExit(D, Run, Path);
+  for (auto [When, Release] : R.Releases) {
+    if (!Path.takes(When)) {
+      addStep(D, Step::Kind::SkipsRelease, reportedAt(*Release));
+      break;
+    }
+  }
+
+  if (D.When == Defect::Trigger::Nothing) {
+    const bool HasDestructor =
+        Part && R.Holder->object()->K == Term::Local &&
+        Part->Parent->Records[Part->Record].Destructor != 0;
+    if (IsOverwritten)
+      D.What =
+          Part ? Defect::Kind::MemberOverwritten : Defect::Kind::Overwritten;
+    else
+      D.What = HasDestructor ? Defect::Kind::MemberNeverReleased
+                             : Defect::Kind::Lost;
+  }
+  fixLeak(D, R, Lost);
+}
+
+/// Offers to release the handle before the one exit that lacks that.
+void Judge::fixLeak(Defect &D, const Resource &R, Cond Lost) {
+  if (R.Origin->Inner || !R.Of->HasSimpleRelease || !R.Overwrites.empty() ||
+      !R.FirstHolder || R.FirstHolder->K != Term::Local || R.Anchor ||
+      R.Excused || R.Lent)
+    return;
+  const auto Exit = llvm::find_if(Run.Departures, [&](const auto &Exit) {
+    return Exit.K == MarkKind::Return && Lost.implies(Exit.When);
+  });
+  if (Exit == Run.Departures.end() ||
+      Exit->At.site().Line >
+          static_cast<const Slot *>(R.FirstHolder->Ref)->LastLine)
+    return;
+
+  // Every path to the exit has to hold the handle, unless the code goes on
+  // with it whether or not the call succeeded.
+  const Cond Without = (Exit->When - Lost).barring(Unlikely);
+  const bool IsUnchecked = !Exit->When.dependsOn([&](const Variable &V) {
+    return V.Subject->From && V.Subject->From->At == R.Origin->At;
+  }) && !Without.barring(SetupFails) &&
+                           !(Without & R.Acquired);
+  const bool InLoop = llvm::any_of(Book.Resources, [&](const Resource &Other) {
+    return &Other != &R && Other.Origin->At == R.Origin->At &&
+           Other.FirstHolder == R.FirstHolder;
+  });
+  const bool ContextMayBeGone =
+      llvm::any_of(Book.Effects, [&](const Effect &E) {
+        return (E.K == Effect::Reset ||
+                (E.K == Effect::Undo && E.Of->Resource.GivesContext)) &&
+               (E.When & Lost);
+      });
+  if ((!Without || IsUnchecked) && !InLoop && !ContextMayBeGone)
+    addFix(D, Exit->At, D.Remedy + "(" + R.Name.str() + ");");
+}
+
+void Judge::judgeCalleesLosses() {
+  for (size_t Time = 0; Time < Book.Effects.size(); ++Time) {
+    const Effect &E = Book.Effects[Time];
+    if (E.K != Effect::Lost)
+      continue;
+    Cond GoesOn = workAfter(Time) | Run.Spins | Run.ZeroExits;
+    if (F.is(Function::Main))
+      GoesOn |= Run.Returns & Run.Alg.equals(Run.Result, 0);
+    else
+      GoesOn |= Run.Returns - Errors;
+    if (E.When & GoesOn)
+      Out.Survives.insert(E.Fault);
+    else if (F.is(Function::Main) || !(E.When & Ends))
+      Out.Absorbs.insert(E.Fault);
+  }
+}
+
+void Judge::judgeCycles() {
+  llvm::SmallSetVector<const Term *, 4> Shared;
+  for (const Memory::Cell &C : Run.Mem.cells())
+    if (const Term *Object = C.Address->object();
+        Object->K == Term::Heap && HeapMode{Object->Mode} == HeapMode::Shared)
+      Shared.insert(Object);
+  if (Shared.empty())
+    return;
+  const auto Outside = Run.reachable(/*SharedObjectsLive=*/false);
+
+  auto ForEachOwned = [&](const Term *Object, auto Visit) {
+    Run.Mem.forEachCell(Object, [&](const Memory::Cell &C) {
+      const bool Owns = C.Address->K == Term::Field &&
+                        C.Address->field().Of == Field::Kind::Owning;
+      for (auto [Guard, T] : C.Holds)
+        if (T->K == Term::Handle || (Owns && T->object()->K == Term::Heap))
+          Visit(C, Guard, T->object());
+    });
+  };
+  auto FindResource = [&](const Term *Start, Cond When) -> const Resource * {
+    llvm::SmallSetVector<const Term *, 8> Objects;
+    Objects.insert(Start);
+    const Resource *Found = nullptr;
+    for (size_t I = 0; I < Objects.size() && !Found; ++I)
+      ForEachOwned(
+          Objects[I], [&](const Memory::Cell &, Cond Guard, const Term *T) {
+            if (T->K != Term::Handle)
+              Objects.insert(T);
+            else if (!Found && succeeding(When & Guard & Book.resource(T).Live))
+              Found = &Book.resource(T);
+          });
+    return Found;
+  };
+
+  llvm::SmallPtrSet<const Term *, 8> Seen;
+  llvm::SmallVector<const Memory::Cell *> Links;
+  auto Follow = [&](auto &Self, const Term *Start, const Term *At,
+                    Cond When) -> bool {
+    When -= Outside.lookup(At) | Book.Escaped.lookup(At);
+    if (!succeeding(When))
+      return false;
+    if (At == Start && !Links.empty()) {
+      const Resource *Kept = FindResource(Start, When);
+      const Memory::Cell *Last = *llvm::max_element(
+          Links, [](auto *L, auto *R) { return L->Time < R->Time; });
+      if (!Kept || !Last->Writer)
+        return false;
+      Defect &D = add(Defect::Kind::Cycle, Last->Writer->At,
+                      Book.nameOf(Last->Address), Kept->Of)
+                      .Fault;
+      addAcquisition(D, *Kept->Origin);
+      for (const Memory::Cell *Link : Links)
+        if (Link->Writer && Link->Writer->At.location() != D.Where &&
+            Link->Address->userField())
+          addStep(D, Step::Kind::Holds, Link->Writer->At);
+      return true;
+    }
+    if (Links.size() == MaxCycleLength || !Seen.insert(At).second)
+      return false;
+    bool Found = false;
+    ForEachOwned(At, [&](const Memory::Cell &C, Cond Guard, const Term *T) {
+      Links.push_back(&C);
+      Found =
+          Found || (T->K == Term::Heap && Self(Self, Start, T, When & Guard));
+      Links.pop_back();
+    });
+    return Found;
+  };
+  for (const Term *Object : Shared) {
+    Seen.clear();
+    Follow(Follow, Object, Object, Run.Returns);
+  }
+}
+
+} // namespace cudaleak::flow

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Analyses each function of a program once, callees first.
+
+#ifndef CUDALEAK_FLOW_JUDGE_PROGRAM_H
+#define CUDALEAK_FLOW_JUDGE_PROGRAM_H
+
+#include "flow/judge/Judge.h"
+#include "llvm/ADT/StringMap.h"
+#include <mutex>
+
+namespace cudaleak::flow {
+
+/// Thread-safe. Two threads may analyse the same function at once, with equal
+/// results, of which one is kept.
+class Program : public Callees, public Surroundings {
+public:
+  Program(Options Opts, Linker *Link) : Opts(Opts), Link(Link) {}
+
+  /// Whether \p Definition, or anything that it calls, calls a modelled
+  /// function.
+  bool touchesToolkit(const Function &Definition);
+  const Report &report(const Function &Definition);
+  /// The report of the function with this index in \p U, wherever its body is.
+  const Report *report(const Unit &U, uint32_t Index);
+
+  const Function *definition(const Function &) override;
+  const Function *definition(const Unit &From, llvm::StringRef Symbol);
+  const Summary *summary(const Function &Definition) override;
+  std::vector<const Unit *> sharers(const Field &);
+  Options options() const { return Opts; }
+
+  bool siblingUndoes(const Function &, const Family &) override;
+  bool givesExitCode(const Function &) override;
+
+  /// The functions of the same unit that name \p F.
+  llvm::ArrayRef<const Function *> users(const Function &F);
+
+private:
+  /// What is worked out once from the text of a unit.
+  struct Index {
+    llvm::StringMap<const Function *> Definitions;
+    std::vector<std::vector<const Function *>> Users;
+    /// The functions that undo a scope without opening one.
+    std::vector<std::pair<const Function *, const Family *>> Undoers;
+    llvm::SmallPtrSet<const Function *, 4> ExitCodes;
+  };
+  using Component = llvm::ArrayRef<const Function *>;
+
+  const Index &index(const Unit &);
+  std::vector<const Function *> callees(const Function &);
+  void forEachComponent(const Function &Root,
+                        llvm::function_ref<bool(const Function &)> IsDone,
+                        llvm::function_ref<void(Component)> Visit);
+  void analyze(Component);
+  std::unique_ptr<Report> analyze(const Function &, Callees &);
+  const Report *finished(const Function &);
+
+  const Options Opts;
+  Linker *const Link;
+  std::mutex Lock;
+  llvm::DenseMap<const Unit *, std::unique_ptr<Index>> Indices;
+  llvm::DenseMap<const Function *, bool> Touches;
+  llvm::DenseMap<const Function *, const Report *> Reports;
+  /// Also those of earlier rounds of a recursion, whose traces others use.
+  std::vector<std::unique_ptr<Report>> Owned;
+};
+
+} // namespace cudaleak::flow
+
+#endif // CUDALEAK_FLOW_JUDGE_PROGRAM_H

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// What the analysis of one function leaves behind.
+
+#ifndef CUDALEAK_FLOW_JUDGE_REPORT_H
+#define CUDALEAK_FLOW_JUDGE_REPORT_H
+
+#include "flow/exec/Execution.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SmallPtrSet.h"
+
+namespace cudaleak::flow {
+
+/// A defect, and what still has to hold for it to be reported.
+struct Candidate {
+  enum class Proviso {
+    None,
+    /// The process goes on after the failure that causes it.
+    IfProcessGoesOn,
+    /// Some function stores a measurement in the variable or field Key.
+    IfMeasured,
+    /// No function saves the value of a switch there.
+    UnlessSaved,
+  };
+
+  Defect Fault;
+  Proviso Needs = Proviso::None;
+  uint64_t Key = 0;
+  /// The acquisition that it is about, of which only one defect is reported.
+  Place Acquisition;
+};
+
+/// A handle that a function leaves in a field or a thread's variable.
+struct Holding {
+  const Family *Of = nullptr;
+  const Trace *Origin = nullptr;
+  llvm::SmallVector<const Field *, 1> Fields;
+  const Global *ThreadLocal = nullptr;
+  /// The field is the handle, not an array or container of them.
+  bool IsDirect = false;
+};
+
+/// How a function treats a field or global variable.
+enum Treatment : uint8_t {
+  Fills = 1,     ///< Leaves a handle in it.
+  Releases = 2,  ///< Releases what is in it, or hands that on.
+  Lends = 4,     ///< Gives it to code that is not visible.
+  Frees = 8,     ///< Gives it to `free` or `delete`.
+  Exposes = 16,  ///< Returns what is in it.
+  Assigns = 32,  ///< Stores one of its parameters in it.
+  Saves = 64,    ///< Stores the value of a switch in it.
+  Measures = 128 ///< Stores an amount of memory in it.
+};
+
+struct Report {
+  const Function *Of = nullptr;
+  /// Null if the function is too complex, which GaveUp then may say.
+  std::unique_ptr<Summary> Result;
+  bool GaveUp = false;
+  std::deque<Trace> Traces;
+
+  std::deque<Candidate> Candidates;
+  std::vector<Fate> Fates;
+  /// The callees' defects after which this function goes on, and those after
+  /// which it ends the process.
+  llvm::SmallPtrSet<const Defect *, 2> Survives, Absorbs;
+
+  std::vector<Holding> Holdings;
+  /// By the identity of a field, a global or, for `this` as a whole, a record.
+  llvm::DenseMap<uint64_t, uint8_t> Treatments;
+  /// It releases or undoes something of its caller's.
+  bool CleansUp = false;
+
+  /// The first call that needs a context which the function does not provide.
+  const Trace *LacksContext = nullptr;
+  /// Where it makes a context current for calls of its own.
+  Place ContextGuard;
+  bool MakesContext = false;
+  std::vector<const Function *> ThreadEntries;
+
+  bool treats(uint64_t Id, uint8_t AnyOf) const {
+    return (Treatments.lookup(Id) & AnyOf) != 0;
+  }
+};
+
+} // namespace cudaleak::flow
+
+#endif // CUDALEAK_FLOW_JUDGE_REPORT_H

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Gathers a unit's defects, and judges its entry points.
+
+#include "flow/judge/UnitJudge.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/STLExtras.h"
+#include <map>
+
+namespace cudaleak::flow {
+
+std::vector<const Report *> UnitJudge::reportsOf(const Unit &Of) {
+  std::vector<const Report *> Result;
+  for (const Function &F : Of.Functions)
+    if (F.is(Function::HasBody) && !F.is(Function::Stub) &&
+        Whole.touchesToolkit(F))
+      Result.push_back(&Whole.report(F));
+  return Result;
+}
+
+/// Keeps one defect for each acquisition, and one for each place and subject.
+static std::vector<Defect> mostSpecific(std::vector<Candidate> &Found) {
+  auto Ordered = llvm::to_vector(llvm::make_pointer_range(Found));
+  llvm::sort(Ordered, [](const Candidate *L, const Candidate *R) {
+    return std::pair(L->Fault.What, L) < std::pair(R->Fault.What, R);
+  });
+  std::map<report::Location, Defect::Kind> Acquisitions;
+  std::map<std::tuple<report::Location, Defect::Kind, std::string>, size_t>
+      Kept;
+  std::vector<Defect> Result;
+  for (Candidate *C : Ordered) {
+    Defect &D = C->Fault;
+    if (C->Acquisition) {
+      const Defect::Kind First =
+          Acquisitions.try_emplace(C->Acquisition.location(), D.What)
+              .first->second;
+      if (First != D.What && D.What >= Defect::Kind::MemberNeverReleased)
+        continue;
+    }
+    auto [Twin, IsNew] =
+        Kept.try_emplace({D.Where, D.What, D.Subject}, Result.size());
+    if (IsNew)
+      Result.push_back(std::move(D));
+    // A fix has to suit every instantiation and every path.
+    else if (Result[Twin->second].Fix != D.Fix)
+      Result[Twin->second].Fix.clear();
+  }
+  return Result;
+}
+
+Facts UnitJudge::judge() {
+  Facts Result;
+  Reports = reportsOf(U);
+  for (const Report *R : Reports) {
+    if (R->Of->is(Function::Main))
+      Main = R;
+    for (auto [Id, How] : R->Treatments)
+      Treaters[Id].push_back(R);
+  }
+
+  for (const Function &F : U.Functions)
+    if (F.is(Function::HasErrors) && F.is(Function::Reported))
+      Result.SkippedFunctions.push_back({Place{&U, F.Site}.location(), F.Name});
+  for (const Report *R : Reports) {
+    if (!R->Of->is(Function::Reported))
+      continue;
+    if (R->GaveUp)
+      Result.SkippedFunctions.push_back({Place{&U, R->Of->Site}.location(),
+                                         R->Of->Name,
+                                         Skipped::Cause::TooComplex});
+    for (const Candidate &C : R->Candidates)
+      if (provisoHolds(C, *R))
+        Found.push_back(C);
+    for (const Holding &H : R->Holdings)
+      judgeHolding(H, *R);
+    llvm::append_range(Result.Fates, R->Fates);
+  }
+  if (!Reports.empty()) {
+    judgeContexts();
+    for (const Record &R : U.Records)
+      judgeOwner(R);
+    for (const Global &G : U.Globals)
+      judgeStatic(G);
+  }
+
+  Result.Defects = mostSpecific(Found);
+  // A call that runs several times, as in a loop, has its worst fate.
+  llvm::sort(Result.Fates, std::greater());
+  Result.Fates.erase(llvm::unique(Result.Fates,
+                                  [](const Fate &L, const Fate &R) {
+                                    return L.Where == R.Where;
+                                  }),
+                     Result.Fates.end());
+  llvm::sort(Result.SkippedFunctions);
+  Result.SkippedFunctions.erase(llvm::unique(Result.SkippedFunctions),
+                                Result.SkippedFunctions.end());
+  return Result;
+}
+
+bool UnitJudge::provisoHolds(const Candidate &C, const Report &In) {
+  if (C.Needs == Candidate::Proviso::None)
+    return true;
+  if (C.Needs == Candidate::Proviso::IfProcessGoesOn)
+    return processGoesOn(C.Fault);
+
+  const Treatment How =
+      C.Needs == Candidate::Proviso::IfMeasured ? Measures : Saves;
+  bool Treated = llvm::any_of(Treaters.lookup(C.Key), [&](const Report *R) {
+    return R->treats(C.Key, How);
+  });
+  for (const uint32_t Method : U.Records[In.Of->Record].Methods) {
+    if (U.Functions[Method].is(Function::HasBody))
+      continue;
+    // A constructor that cannot be seen may well save the value.
+    const Report *Elsewhere = Whole.report(U, Method);
+    Treated |= Elsewhere ? Elsewhere->treats(C.Key, How) : How == Saves;
+  }
+  return Treated == (How == Measures);
+}
+
+/// False only if every caller of the function is visible, and each ends the
+/// process after the failure.
+bool UnitJudge::processGoesOn(const Defect &D) {
+  if (llvm::none_of(Reports, [&](auto *R) { return R->Absorbs.contains(&D); }))
+    return true;
+  return llvm::any_of(Reports, [&](const Report *R) {
+    const Function &F = *R->Of;
+    const bool PassesItOn =
+        R->Result && !F.is(Function::Main) &&
+        llvm::any_of(R->Result->Effects,
+                     [&](const Effect &E) { return E.Fault == &D; });
+    const bool HasOtherCallers =
+        Whole.users(F).empty() || (F.is(Function::External) && !Main);
+    return R->Survives.contains(&D) || (PassesItOn && HasOtherCallers);
+  });
+}
+
+/// Whether something that runs before \p Entry, on its thread, may have made a
+/// context current.
+bool UnitJudge::isSetUpWithContext(const Function &Entry) {
+  const bool IsTest = Entry.is(Function::TestBody);
+  if (IsTest)
+    if (const Function *Start = Whole.definition(U, "main");
+        Start && Whole.report(*Start).MakesContext)
+      return true;
+  return llvm::any_of(llvm::enumerate(U.Functions), [&](const auto &Numbered) {
+    const Function &F = Numbered.value();
+    if (!F.is(Function::SetUp) ||
+        (F.Record != 0 && !llvm::is_contained(U.Records[Entry.Record].Bases,
+                                              U.Records[F.Record].Id)))
+      return false;
+    const Report *R = Whole.report(U, Numbered.index());
+    return !R || R->GaveUp || R->MakesContext;
+  });
+}
+
+void UnitJudge::judgeContexts() {
+  llvm::SmallPtrSet<const Function *, 4> Threads;
+  for (const Report *R : Reports)
+    for (const Function *Entry : R->ThreadEntries)
+      Threads.insert(Entry);
+
+  llvm::MapVector<uint32_t, std::vector<const Report *>> Siblings;
+  for (const Report *R : Reports) {
+    const Function &F = *R->Of;
+    if (!F.is(Function::Reported) || (!R->LacksContext && !R->ContextGuard))
+      continue;
+    const bool IsStart = F.is(Function::Main | Function::TestBody);
+    if (!IsStart && !Threads.contains(&F)) {
+      if (F.is(Function::Public) && !F.is(Function::SetUp | Function::TearDown))
+        Siblings[F.Record].push_back(R);
+    } else if (R->LacksContext && !(IsStart && isSetUpWithContext(F))) {
+      Found.push_back(
+          {makeDefect(Defect::Kind::NoContext, reportedAt(*R->LacksContext),
+                      F.Name, "", nullptr)});
+      Found.back().Fault.Callee = R->LacksContext->innermost().At.callee();
+      addSteps(Found.back().Fault, Step::Kind::Uses, R->LacksContext);
+      addStep(Found.back().Fault, Step::Kind::Starts, {&U, F.Site});
+    }
+  }
+  for (auto &[Record, Group] : Siblings)
+    judgeSiblings(Group);
+}
+
+/// Where most entry points make the context current, each is expected to.
+void UnitJudge::judgeSiblings(llvm::ArrayRef<const Report *> Group) {
+  std::vector<const Report *> Guarded, Bare;
+  for (const Report *R : Group) {
+    // What other code of the unit calls may count on that code's guard.
+    if (R->ContextGuard)
+      Guarded.push_back(R);
+    else if (llvm::none_of(Whole.users(*R->Of), [&](const Function *User) {
+               return User->Record == R->Of->Record ||
+                      Whole.report(*User).MakesContext;
+             }))
+      Bare.push_back(R);
+  }
+  if (Guarded.size() < 2 || Guarded.size() <= Bare.size())
+    return;
+  for (const Report *R : Bare) {
+    Defect D =
+        makeDefect(Defect::Kind::NoContextUnlikeSiblings,
+                   reportedAt(*R->LacksContext), R->Of->Name, "", nullptr);
+    D.Callee = R->LacksContext->innermost().At.callee();
+    addSteps(D, Step::Kind::Uses, R->LacksContext);
+    for (const Report *Sibling : llvm::ArrayRef(Guarded).take_front(2))
+      addStep(D, Step::Kind::Guards, Sibling->ContextGuard);
+    Found.push_back({std::move(D)});
+  }
+}
+
+} // namespace cudaleak::flow

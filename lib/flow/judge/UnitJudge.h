@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Finds the defects that show only when a unit's functions are seen together.
+
+#ifndef CUDALEAK_FLOW_JUDGE_UNITJUDGE_H
+#define CUDALEAK_FLOW_JUDGE_UNITJUDGE_H
+
+#include "flow/judge/Program.h"
+
+namespace cudaleak::flow {
+
+class UnitJudge {
+public:
+  UnitJudge(Program &Whole, const Unit &U) : Whole(Whole), U(U) {}
+
+  Facts judge();
+
+private:
+  // UnitJudge.cpp
+  std::vector<const Report *> reportsOf(const Unit &);
+  bool provisoHolds(const Candidate &, const Report &);
+  bool processGoesOn(const Defect &);
+  void judgeContexts();
+  void judgeSiblings(llvm::ArrayRef<const Report *>);
+  bool isSetUpWithContext(const Function &Entry);
+  // Members.cpp
+  void judgeHolding(const Holding &, const Report &Acquirer);
+  bool isReleased(const Field &, const Holding &,
+                  llvm::ArrayRef<const Report *>);
+  const Function *forgetfulTeardown(const Field &, const Report &Acquirer,
+                                    bool &IsForgotten);
+  void judgeStatic(const Global &);
+  // Owners.cpp
+  void judgeOwner(const Record &);
+  void judgeLives(const Record &, const Report &Destroy);
+  void judgeTransfer(const Record &, const Report &Destroy, uint32_t Member);
+
+  Program &Whole;
+  const Unit &U;
+  /// Of the unit's functions that have to do with the toolkit.
+  std::vector<const Report *> Reports;
+  const Report *Main = nullptr;
+  /// The reports that treat a field, a global or a record, by its identity.
+  llvm::DenseMap<uint64_t, llvm::SmallVector<const Report *, 2>> Treaters;
+  std::vector<Candidate> Found;
+};
+
+} // namespace cudaleak::flow
+
+#endif // CUDALEAK_FLOW_JUDGE_UNITJUDGE_H

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Says where a declaration comes from, and what kind of type a type is.
+
+#ifndef CUDALEAK_FLOW_LOWER_CATALOG_H
+#define CUDALEAK_FLOW_LOWER_CATALOG_H
+
+#include "flow/IR.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclCXX.h"
+#include "clang/AST/DeclTemplate.h"
+
+namespace cudaleak::flow {
+
+enum class Provenance : uint8_t {
+  Project,
+  /// In a system header, but its bodies are read like the project's.
+  Dependency,
+  // The rest are modelled, and never entered.
+  Standard,
+  Toolkit,
+  GoogleTest,
+};
+
+/// The library types whose behaviour is modelled.
+enum class LibraryType : uint8_t {
+  None,
+  /// Of a modelled library, but nothing is known of it.
+  Other,
+  /// Strings and streams, which keep nothing that they are given.
+  Text,
+  UniquePtr,
+  SharedPtr,
+  WeakPtr,
+  Function,
+  Optional,
+  Pair,
+  Array,
+  Sequence,
+  Map,
+  Set,
+  /// These three are one scalar at the object's own address.
+  Pointer,
+  KeyedIterator,
+  Box,
+  Thread,
+};
+
+class Catalog {
+public:
+  Catalog(clang::ASTContext &Ctx, const model::Model &Model);
+
+  Provenance provenance(const clang::Decl &);
+  bool isModelled(const clang::Decl &D) {
+    return provenance(D) >= Provenance::Standard;
+  }
+  /// The part of the toolkit whose header declares \p D, if one does.
+  const model::Library *library(const clang::Decl &D) {
+    return file(D.getLocation()).Library;
+  }
+  const model::Function *row(const clang::FunctionDecl &);
+
+  LibraryType libraryType(clang::QualType);
+  Sort sortOf(clang::QualType);
+  /// Whether an object of this type is built in place and passed by address.
+  static bool isObject(clang::QualType T) {
+    return !T.isNull() && (T->isRecordType() || T->isArrayType() ||
+                           T->getAsCXXRecordDecl() != nullptr);
+  }
+  /// Whether a value of this type can be a handle, or hold or point to one.
+  bool mayHoldHandle(clang::QualType);
+  /// The template argument at \p Index, if it is a type.
+  static clang::QualType typeArgument(clang::QualType, unsigned Index);
+  /// The name without qualifiers, or empty if it is no identifier.
+  static llvm::StringRef nameOf(const clang::NamedDecl *D) {
+    return D && D->getIdentifier() ? D->getName() : "";
+  }
+  static bool isDeviceOnly(const clang::FunctionDecl &);
+
+private:
+  struct File {
+    Provenance From = Provenance::Project;
+    const model::Library *Library = nullptr;
+  };
+
+  File file(clang::SourceLocation);
+  bool isInToolkit(llvm::StringRef Folder);
+  bool isStatus(const clang::EnumDecl &);
+
+  clang::ASTContext &Ctx;
+  const model::Model &Model;
+  bool HasQualifiedRows = false;
+  llvm::DenseMap<clang::FileID, File> Files;
+  llvm::StringMap<bool> ToolkitFolders;
+  llvm::DenseMap<const clang::Decl *, LibraryType> Types;
+  llvm::DenseMap<const clang::Decl *, bool> Statuses, Holders;
+};
+
+} // namespace cudaleak::flow
+
+#endif // CUDALEAK_FLOW_LOWER_CATALOG_H

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Resolves source locations, and prepares edits.
+
+#include "flow/lower/Sites.h"
+#include "clang/Basic/FileManager.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
+#include "llvm/Support/Path.h"
+
+using namespace clang;
+
+namespace cudaleak::flow {
+
+/// Code this many lines into a macro's arguments is a block of the user's, and
+/// is reported where it is written.
+static constexpr unsigned LongArgument = 3;
+
+Sites::Sites(ASTContext &Ctx, Unit &U)
+    : SM(Ctx.getSourceManager()), Language(Ctx.getLangOpts()), U(U) {
+  string("");
+}
+
+uint32_t Sites::string(StringRef Text) {
+  auto [Known, IsNew] = Strings.try_emplace(Text, U.Strings.size());
+  if (IsNew)
+    U.Strings.emplace_back(Text);
+  return Known->second;
+}
+
+uint32_t Sites::fileName(FileID Id) {
+  auto [Known, IsNew] = FileNames.try_emplace(Id);
+  if (const OptionalFileEntryRef File = SM.getFileEntryRefForID(Id);
+      IsNew && File) {
+    SmallString<128> Path(File->getName());
+    SM.getFileManager().makeAbsolutePath(Path);
+    llvm::sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
+    Known->second = string(Path);
+  }
+  return Known->second;
+}
+
+StringRef Sites::token(SourceLocation Where) const {
+  return {SM.getCharacterData(Where),
+          Lexer::MeasureTokenLength(Where, SM, Language)};
+}
+
+uint32_t Sites::line(SourceLocation Where) const {
+  return SM.getExpansionLineNumber(Where);
+}
+
+SiteId Sites::at(SourceLocation Where, StringRef Callee, SourceLocation End) {
+  if (Where.isInvalid())
+    return 0;
+  Site S{.Callee = string(Callee)};
+  SourceLocation Shown = SM.getExpansionLoc(Where);
+  End = End.isValid() ? End : Where;
+  S.LastLine = line(SM.getExpansionRange(End).getEnd());
+  if (Where.isMacroID()) {
+    const SourceLocation Written = SM.getFileLoc(Where);
+    if (SM.isWrittenInSameFile(Written, Shown) &&
+        line(Written) >= line(Shown) + LongArgument)
+      Shown = Written;
+    else if (const StringRef Macro = token(Shown); Macro != Callee)
+      S.Macro = string(Macro);
+  }
+  const auto [File, Offset] = SM.getDecomposedLoc(Shown);
+  S.File = fileName(File);
+  S.Line = SM.getLineNumber(File, Offset);
+  S.Column = SM.getColumnNumber(File, Offset);
+  if (S.File == 0)
+    return 0;
+  U.Sites.push_back(S);
+  return U.Sites.size() - 1;
+}
+
+std::string Sites::identity(const NamedDecl &D) const {
+  const SourceLocation Where = SM.getExpansionLoc(D.getLocation());
+  return (llvm::sys::path::filename(SM.getFilename(Where)) + ":" +
+          Twine(SM.getFileOffset(Where)) + ":" + D.getDeclName().getAsString())
+      .str();
+}
+
+void Sites::addEdit(SiteId At, SourceLocation Where, unsigned Length,
+                    std::string Text) {
+  if (At == 0 || !Where.isFileID() || SM.isInSystemHeader(Where) ||
+      fileName(SM.getFileID(Where)) != U.Sites[At].File)
+    return;
+  U.Sites[At].Edit = U.Edits.size();
+  U.Edits.push_back({{"", line(Where), SM.getSpellingColumnNumber(Where)},
+                     Length,
+                     std::move(Text)});
+}
+
+std::optional<StringRef> Sites::indentation(SourceLocation Where) const {
+  Where = SM.getExpansionLoc(Where);
+  const unsigned Width = SM.getSpellingColumnNumber(Where) - 1;
+  const StringRef Before(SM.getCharacterData(Where) - Width, Width);
+  return Before.ltrim(" \t").empty() ? std::optional(Before) : std::nullopt;
+}
+
+void Sites::allowFlip(SiteId At, const Expr &Condition) {
+  const Expr *E = Condition.IgnoreParenImpCasts();
+  if (const auto *Not = dyn_cast<UnaryOperator>(E);
+      Not && Not->getOpcode() == UO_LNot) {
+    if (Not->getOperatorLoc().isFileID())
+      addEdit(At, Not->getOperatorLoc(), token(Not->getOperatorLoc()).size(),
+              "");
+  } else if (const auto *Test = dyn_cast<BinaryOperator>(E)) {
+    if (Test->isEqualityOp() && Test->getOperatorLoc().isFileID())
+      addEdit(At, Test->getOperatorLoc(), token(Test->getOperatorLoc()).size(),
+              Test->getOpcode() == BO_EQ ? "!=" : "==");
+  } else if (isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, CallExpr>(E) &&
+             E->getStmtClass() != Stmt::CXXOperatorCallExprClass) {
+    addEdit(At, E->getBeginLoc(), 0, "!");
+  }
+}
+
+void Sites::allowRename(SiteId At, const CallExpr &Call) {
+  const auto *Name = dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreImpCasts());
+  if (!Name || Name->hasQualifier() || Call.getNumArgs() != 1)
+    return;
+  // The name may be in a macro's argument, or be the toolkit's macro itself.
+  const SourceLocation Written = SM.getFileLoc(Name->getLocation());
+  const StringRef Spelled = token(Written);
+  if (Spelled == model::documentedName(Name->getDecl()->getName()))
+    addEdit(At, Written, Spelled.size(), "%");
+}
+
+void Sites::allowStatementBefore(SiteId At, const ReturnStmt &Exit,
+                                 bool InBlock) {
+  // The value must not depend on the handle.
+  const Expr *Value = Exit.getRetValue();
+  Value = Value ? Value->IgnoreParenImpCasts() : nullptr;
+  if (const auto *Minus = dyn_cast_or_null<UnaryOperator>(Value);
+      Minus && Minus->getOpcode() == UO_Minus)
+    Value = Minus->getSubExpr();
+  if (!Exit.getBeginLoc().isFileID() ||
+      (Value && !isa<IntegerLiteral, CXXBoolLiteralExpr, CXXNullPtrLiteralExpr,
+                     GNUNullExpr, DeclRefExpr>(Value)))
+    return;
+  const SourceLocation Start = Exit.getBeginLoc();
+  if (InBlock) {
+    const std::optional<StringRef> Indent = indentation(Start);
+    return addEdit(At, Start, 0, Indent ? ("%\n" + *Indent).str() : "% ");
+  }
+  const std::optional<Token> Semicolon = Lexer::findNextToken(
+      SM.getExpansionRange(Exit.getEndLoc()).getEnd(), SM, Language);
+  if (!Semicolon || Semicolon->isNot(tok::semi) ||
+      line(Semicolon->getLocation()) != line(Start))
+    return;
+  const StringRef Text(SM.getCharacterData(Start),
+                       SM.getFileOffset(Semicolon->getEndLoc()) -
+                           SM.getFileOffset(Start));
+  if (llvm::isASCII(Text))
+    addEdit(At, Start, Text.size(), ("{ % " + Text + " }").str());
+}
+
+void Sites::allowStatementAtEnd(SiteId At, const CompoundStmt &Body) {
+  const SourceLocation Brace = Body.getRBracLoc();
+  if (Body.body_empty() || !Brace.isFileID())
+    return;
+  const std::optional<StringRef> Own = indentation(Brace);
+  const std::optional<StringRef> Inner =
+      indentation(Body.body_front()->getBeginLoc());
+  if (Own && Inner)
+    addEdit(At, Brace.getLocWithOffset(-static_cast<int>(Own->size())), 0,
+            (*Inner + "%\n").str());
+  else
+    addEdit(At, Brace, 0, "% ");
+}
+
+void Sites::allowStatementAtStart(SiteId At, const CompoundStmt &Body) {
+  if (!Body.getLBracLoc().isFileID())
+    return;
+  const std::optional<StringRef> Indent =
+      Body.body_empty() ? std::nullopt
+                        : indentation(Body.body_front()->getBeginLoc());
+  if (Indent)
+    addEdit(At, SM.getExpansionLoc(Body.body_front()->getBeginLoc()), 0,
+            ("%\n" + *Indent).str());
+  else
+    addEdit(At, Body.getLBracLoc().getLocWithOffset(1), 0, " %");
+}
+
+void Sites::allowForbidCopies(SiteId At, const CXXDestructorDecl &Destructor) {
+  const SourceLocation Start = Destructor.getCanonicalDecl()->getBeginLoc();
+  if (!Start.isFileID() || !Language.CPlusPlus11)
+    return;
+  const StringRef Name = Destructor.getParent()->getName();
+  const std::optional<StringRef> Indent = indentation(Start);
+  const std::string Break = Indent ? ("\n" + *Indent).str() : " ";
+  addEdit(At, Start, 0,
+          (Name + "(const " + Name + " &) = delete;" + Break + Name +
+           " &operator=(const " + Name + " &) = delete;" + Break)
+              .str());
+}
+
+} // namespace cudaleak::flow

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Reads, writes and fills memory.
+
+#include "flow/symbolic/Memory.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace cudaleak::flow {
+
+/// Older fills of one object no longer show through.
+static constexpr size_t MaxFills = 4;
+
+const Memory::Node *Memory::find(const Term *Address) const {
+  auto Found = Nodes.find(Address);
+  return Found == Nodes.end() ? nullptr : &Found->second;
+}
+
+Memory::Node &Memory::link(const Term *Address) {
+  for (const Term *T = Address;
+       T->isPart() && !std::exchange(Nodes[T].IsLinked, true); T = T->A)
+    Nodes[T->A].Parts.push_back(T);
+  return Nodes[Address];
+}
+
+Value Memory::filled(const Fill &F, const Term *Address, Sort Of) {
+  return F.Mode == FillMode::Zero ? Alg.zero()
+                                  : Alg.initial(Address, Of, F.Version);
+}
+
+Value Memory::unwritten(const Term *Address, Sort Of) {
+  llvm::SmallVector<const Fill *, 4> Covering;
+  bool MayAlias = false;
+  for (const Term *T = Address; T; T = T->isPart() ? T->A : nullptr) {
+    if (const Node *N = find(T))
+      llvm::append_range(Covering, N->Fills);
+    // An element at an unknown index may be one that was written.
+    if (T->K == Term::Index && T->B->K != Term::Const)
+      MayAlias = true;
+  }
+  llvm::sort(Covering,
+             [](const Fill *L, const Fill *R) { return L->Time < R->Time; });
+  Value Result = Alg.initial(Address, Of);
+  for (const Fill *F : Covering)
+    if (!MayAlias || F->Mode != FillMode::Zero || Of == Sort::Bool)
+      Result = Value::select(F->When, filled(*F, Address, Of), Result);
+  return Result;
+}
+
+Value Memory::read(const Term *Address, Sort Of) {
+  const Node *N = find(Address);
+  return N && N->Content ? N->Content->Holds : unwritten(Address, Of);
+}
+
+Memory::Cell &Memory::cell(const Term *Address, Sort Of) {
+  if (const Node *N = find(Address); N && N->Content)
+    return *N->Content;
+  Cells.push_back({Address, Of, unwritten(Address, Of)});
+  return *(link(Address).Content = &Cells.back());
+}
+
+void Memory::write(Cell &C, const Value &V, Cond When, const Trace *Writer) {
+  C.Holds = Alg.limit(Value::select(When, V, C.Holds));
+  C.Writer = Writer;
+  C.Time = ++Time;
+}
+
+void Memory::fill(const Term *Address, FillMode Mode, Cond When,
+                  llvm::function_ref<Cond(const Term *)> Keep) {
+  const Term *Version = Alg.symbol(
+      Mode == FillMode::Clobber ? Term::Opaque : Term::Abstract, Sort::Signed);
+  const Fill &F =
+      Fills.emplace_back(Fill{Address, Mode, When, Version, ++Time});
+  auto &Own = link(Address).Fills;
+  if (When.isAlways())
+    Own.clear();
+  else if (Own.size() == MaxFills)
+    Own.erase(Own.begin());
+  Own.push_back(&F);
+  if (Mode == FillMode::Irregular)
+    return;
+  forEachCell(Address, [&](Cell &C) {
+    Cond Changed = When;
+    for (auto [Guard, T] : C.Holds)
+      Changed -= Guard & Keep(T);
+    C.Holds =
+        Alg.limit(Value::select(Changed, filled(F, C.Address, C.Of), C.Holds));
+  });
+}
+
+void Memory::forEachCell(const Term *Address,
+                         llvm::function_ref<void(Cell &)> Visit) {
+  // Visit may add cells, so gather them first.
+  llvm::SmallVector<const Term *, 8> Work{Address};
+  llvm::SmallVector<Cell *, 8> Found;
+  for (size_t I = 0; I < Work.size(); ++I) {
+    if (const Node *N = find(Work[I])) {
+      if (N->Content)
+        Found.push_back(N->Content);
+      llvm::append_range(Work, N->Parts);
+    }
+  }
+  for (Cell *C : Found)
+    Visit(*C);
+}
+
+} // namespace cudaleak::flow
