@@ -93,6 +93,9 @@ struct Site {
   uint64_t Live, Bytes;
   /// What only a reset or the end of its context released.
   uint64_t Swept;
+  /// How many outer frames its stack shares with that of the last call which
+  /// released, and which swept, what it acquired.
+  uint32_t ReleaseDepth, SweepDepth;
   Ref Callee, Noun;
   /// For a faulty release: the sites that acquired and first released it.
   Ref Acquired, Released;

@@ -98,6 +98,19 @@ SCENARIO(carries_on) {
   return status;
 }
 
+// A reset is cleanup for the function that calls it, but does not excuse one
+// that has long returned.
+// RUN: %exits 1 %run --fail-each -- %t resets | FileCheck %s --check-prefix=RESETS --implicit-check-not=warning
+// RESETS: fail-each.cpp:15:{{.*}} warning: leak of 1 handle (device memory)
+SCENARIO(resets) {
+  void *own;
+  TRY(cudaMalloc(&own, 8));
+  if (cudaMemset(own, 0, 8) == cudaSuccess)
+    cudaFree(own);
+  twoBuffers();
+  return cudaDeviceReset();
+}
+
 // RUN: %exits 2 %run --fail-each --timeout=1 -- %t hangs 2>&1 | FileCheck %s --check-prefix=HANGS
 // HANGS: error: {{.*}} time limit when 'cudaDeviceSynchronize' failed at {{.*}}fail-each.cpp:[[#@LINE+1]]
 SCENARIO(hangs) { return cudaDeviceSynchronize() ? sleep(100) : 0; }

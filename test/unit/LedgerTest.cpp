@@ -22,6 +22,8 @@ struct Sample {
                      2,
                      64,
                      0,
+                     0,
+                     0,
                      sizeof Head,
                      sizeof Head};
   ledger::Frame Call{0x1234, sizeof Head};

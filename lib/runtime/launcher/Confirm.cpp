@@ -21,7 +21,7 @@ using Chain = ArrayRef<report::Call>;
 class Judge {
 public:
   Judge(const Run &Normal, Symbolizer &Symbols)
-      : Symbols(Symbols), Base(Normal, Symbols, /*CountSwept=*/true) {}
+      : Symbols(Symbols), Base(Normal, Symbols) {}
 
   Expected<Confirmation> judge(ArrayRef<report::Finding> Findings, Program &P);
 
@@ -124,7 +124,8 @@ Judgement Judge::explainAbsence(Chain Calls, StringRef Part) {
 
 Judgement Judge::confirmed(const Site &S, const Site *Failed) {
   return {Verdict::Confirmed,
-          S.Swept  ? "only a reset, or the end of its context, released it"
+          Failed && S.Swept
+              ? "only a later reset, or the end of its context, released it"
           : Failed ? "it happened when the call was made to fail"
                    : "it happened in the normal run",
           describe(S, Symbols, Failed)};
@@ -161,8 +162,7 @@ Judgement Judge::judgeLoss(const report::Finding &F) {
   for (const Site &S : Base.sites()) {
     if (!matches(S, F.Acquisition))
       continue;
-    // A reset at the end says nothing, unless a failure leaves more to it.
-    if (S.Live > S.Swept)
+    if (S.Live)
       return confirmed(S, nullptr);
     IsReached = true;
   }

@@ -16,8 +16,8 @@ void addFaults(const Site &Call, std::vector<Fault> &Faults) {
     Faults.push_back({&Call, Call.Total});
 }
 
-Baseline::Baseline(const Run &Normal, Symbolizer &Symbols, bool CountSwept)
-    : Symbols(Symbols), CountSwept(CountSwept), Sites(liveSites(Normal)),
+Baseline::Baseline(const Run &Normal, Symbolizer &Symbols)
+    : Symbols(Symbols), Sites(mergeSites(Normal.Ledgers)),
       ByLine(liveByLine(Sites)) {
   for (const Site &S : Sites)
     ByHash[S.Hash] = &S;
@@ -26,11 +26,19 @@ Baseline::Baseline(const Run &Normal, Symbolizer &Symbols, bool CountSwept)
   });
 }
 
-std::vector<Site> Baseline::liveSites(const Run &R) const {
+/// Bulk release is release, but only in the hands of the owner: the function
+/// that, in the normal run, spans the acquisition and its release. What is
+/// swept after that function has returned was lost, and counts as live.
+std::vector<Site> Baseline::sitesOfTrial(const Run &R) const {
   std::vector<Site> All = mergeSites(R.Ledgers);
-  if (CountSwept)
-    for (Site &S : All)
-      S.Live += S.Swept;
+  for (Site &S : All) {
+    auto It = ByHash.find(S.Hash);
+    if (It != ByHash.end() && S.SweepDepth < It->second->ReleaseDepth)
+      S.Swept -= std::min(S.Swept, It->second->Swept);
+    else
+      S.Swept = 0;
+    S.Live += S.Swept;
+  }
   return All;
 }
 
@@ -80,7 +88,7 @@ Trial Baseline::judge(const Run &Faulty) {
 
   // A failure may only change the route to something that always leaks, such as
   // a lazy singleton. So the line has to leak more, and not just the stack.
-  std::vector<Site> All = liveSites(Faulty);
+  std::vector<Site> All = sitesOfTrial(Faulty);
   std::map<Line, uint64_t> Sums = liveByLine(All);
   for (Site &S : All) {
     if (auto Normal = ByHash.find(S.Hash); Normal != ByHash.end()) {
@@ -106,7 +114,7 @@ Expected<std::vector<Trial>> Baseline::run(Program &P, ArrayRef<Fault> Faults) {
 
 Expected<FailEachResult> failEach(Program &P, const Run &Normal,
                                   Symbolizer &Symbols) {
-  Baseline Base(Normal, Symbols, /*CountSwept=*/false);
+  Baseline Base(Normal, Symbols);
   FailEachResult Result;
   std::vector<Fault> Faults;
   for (const Site &S : Base.sites()) {

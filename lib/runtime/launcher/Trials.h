@@ -24,9 +24,8 @@ struct Trial {
 
 class Baseline {
 public:
-  /// \p Normal has to have recorded its calls. With \p CountSwept, what is left
-  /// for a reset or the end of its context to release counts as live.
-  Baseline(const Run &Normal, Symbolizer &Symbols, bool CountSwept);
+  /// \p Normal has to have recorded its calls.
+  Baseline(const Run &Normal, Symbolizer &Symbols);
 
   llvm::ArrayRef<Site> sites() const { return Sites; }
   /// One trial for each fault, in the same order.
@@ -36,13 +35,12 @@ public:
 private:
   using Line = std::pair<Kind, std::string>;
 
-  std::vector<Site> liveSites(const Run &R) const;
+  std::vector<Site> sitesOfTrial(const Run &R) const;
   std::map<Line, uint64_t> liveByLine(llvm::ArrayRef<Site> All);
   bool endedProcess(const Ledger &Failing, int RunStatus);
   Trial judge(const Run &Faulty);
 
   Symbolizer &Symbols;
-  bool CountSwept;
   std::vector<Site> Sites;
   std::map<uint64_t, const Site *> ByHash;
   std::map<Line, uint64_t> ByLine;

@@ -5,7 +5,6 @@
 #include "runtime/preload/Contexts.h"
 #include "runtime/preload/Observation.h"
 #include <algorithm>
-#include <ranges>
 
 namespace cudaleak::runtime {
 
@@ -79,11 +78,9 @@ void Observation::activate(const Effect &E) {
 /// Lower for an opening call that was made from nearer to the closing one.
 static std::pair<ptrdiff_t, ptrdiff_t> distance(const Site &Opening,
                                                 const Site &Closing) {
-  auto A = framesOf(Opening) | std::views::reverse;
-  auto B = framesOf(Closing) | std::views::reverse;
-  auto Differing = std::ranges::mismatch(A, B, {}, &ledger::Frame::Address,
-                                         &ledger::Frame::Address);
-  return {A.begin() - Differing.in1, std::abs(std::ssize(A) - std::ssize(B))};
+  return {
+      -ptrdiff_t{sharedDepth(Opening, Closing)},
+      std::abs(std::ssize(framesOf(Opening)) - std::ssize(framesOf(Closing)))};
 }
 
 /// When a callee forgets its pop, the caller's pop closes the callee's push,
@@ -107,17 +104,18 @@ void Observation::undoInnermost(const Resource *What) {
   }
   if (Best == Open.rend())
     return;
-  tracker().close(*Best);
+  tracker().close(*Best, Closing);
   Open.erase(std::next(Best).base());
 }
 
 /// Destroying a context takes one entry off the stack. If it is there twice,
 /// the one that creating it made is taken, and a push stays open.
 void Observation::leaveDestroyedContext(const Resource *What) {
+  Site &Closing = site(Kind::Release);
   std::scoped_lock Guard(tracker().Lock);
   std::vector<Item *> &Open = tracker().activations();
   if (auto It = findActivation(Open, What, C.word(0)); It != Open.end()) {
-    tracker().close(*It, /*IsSwept=*/true);
+    tracker().close(*It, Closing, /*IsSwept=*/true);
     Open.erase(It);
   }
 }
@@ -127,10 +125,11 @@ void Observation::undo(const Effect &E) {
     return leaveDestroyedContext(E.Resources.front());
   if (E.On.Where == Operand::None)
     return undoInnermost(E.Resources.front());
+  Site &Closing = site(Kind::Release);
   std::scoped_lock Guard(tracker().Lock);
   for (unsigned I = 0; I < C.count(E.On); ++I)
     if (Item *Open = tracker().extract(C.read(E.On, I), E.Resources))
-      tracker().close(Open);
+      tracker().close(Open, Closing);
 }
 
 void Observation::flip(const Effect &E) {
@@ -161,7 +160,7 @@ void Observation::flip(const Effect &E) {
                               [&](Item *I) {
                                 bool IsUndone = I->What == What;
                                 if (IsUndone)
-                                  T.close(I);
+                                  T.close(I, Origin);
                                 return IsUndone;
                               }),
                Open.end());

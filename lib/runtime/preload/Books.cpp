@@ -42,6 +42,14 @@ std::span<const Frame> framesOf(const Site &S) {
           (S.Head.Size - sizeof S) / sizeof(Frame)};
 }
 
+unsigned sharedDepth(const Site &A, const Site &B) {
+  std::span<const Frame> Left = framesOf(A), Right = framesOf(B);
+  auto Differing =
+      std::mismatch(Left.rbegin(), Left.rend(), Right.rbegin(), Right.rend(),
+                    [](Frame X, Frame Y) { return X.Address == Y.Address; });
+  return Differing.first - Left.rbegin();
+}
+
 /// libunwind is over ten times faster than glibc, but this library has to work
 /// where nothing else is installed. Linked or global, libunwind would take over
 /// the program's C++ exceptions.

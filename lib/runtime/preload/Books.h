@@ -18,6 +18,8 @@ namespace cudaleak::runtime {
 using ledger::Site;
 
 std::span<const ledger::Frame> framesOf(const Site &S);
+/// How many outer frames two stacks share.
+unsigned sharedDepth(const Site &A, const Site &B);
 
 /// The program's side of the calling thread's stack, captured when first asked
 /// for.

@@ -78,7 +78,7 @@ void Observation::acquire(const Effect &E) {
     if (Item *Stale =
             What->IsCounted ? nullptr : T.extract(New.Value, E.Resources)) {
       T.forgive(*Stale);
-      T.close(Stale);
+      T.close(Stale, *New.Origin);
     }
     if (What->Name == "context")
       T.Contexts.insert(New.Value);
@@ -114,8 +114,8 @@ void Observation::beginRelease(const Effect &E) {
   } else if (Item *Other =
                  Value < LowestAddress ? nullptr : T.extract(Value, {})) {
     // It counts as the release, so that one mistake gives one finding.
-    blameRelease(Kind::Mismatch, *Other->What, Other->Origin, nullptr);
-    T.close(Other);
+    T.close(Other,
+            blameRelease(Kind::Mismatch, *Other->What, Other->Origin, nullptr));
   }
 }
 
@@ -144,7 +144,7 @@ void Observation::endRelease(const Effect &E) {
   for (Item *Dead = Releasing; Dead;) {
     uint64_t Next = Dead->Value + Dead->Bytes;
     T.bury(*Dead, By);
-    T.close(Dead);
+    T.close(Dead, By);
     Dead = Next < End ? T.extract(Next, E.Resources) : nullptr;
   }
 }

@@ -43,9 +43,12 @@ void Tracker::forgive(Item &Excused) {
   }
 }
 
-void Tracker::close(Item *Old, bool IsSwept) {
+void Tracker::close(Item *Old, const Site &By, bool IsSwept) {
   if (!Old->IsQuiet) {
-    Old->Origin->Swept += IsSwept;
+    Site &Origin = *Old->Origin;
+    Origin.Swept += IsSwept;
+    (IsSwept ? Origin.SweepDepth : Origin.ReleaseDepth) =
+        sharedDepth(Origin, By);
     if (account() && account() != Old->Owner && isHandle(*Old))
       account()->OlderReleases.push_back(*Old);
   }
@@ -85,7 +88,7 @@ void Tracker::sweep(uint64_t Context, const Site &By) {
       *Link = Candidate->Next;
       if (isHandle(*Candidate))
         bury(*Candidate, By);
-      close(Candidate, /*IsSwept=*/true);
+      close(Candidate, By, /*IsSwept=*/true);
     }
     Chain = Chain->second ? std::next(Chain) : Filed.erase(Chain);
   }

@@ -54,7 +54,7 @@ public:
   /// Counts a new item, which the caller has to file.
   Item *open(const Item &New);
   /// \p IsSwept says that nothing released or undid this item in particular.
-  void close(Item *Old, bool IsSwept = false);
+  void close(Item *Old, const Site &By, bool IsSwept = false);
   /// Takes an item out of every count, though it stays live.
   void forgive(Item &Excused);
 
