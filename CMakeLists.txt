@@ -26,6 +26,8 @@ add_subdirectory(tool/cudaleak)
 add_subdirectory(tool/cudaleak-clangd)
 add_subdirectory(tool/cudaleak-tidy)
 
+include(cmake/Install.cmake)
+
 option(CUDALEAK_BUILD_TESTS "Configure the tests, which need the CUDA toolkit" ON)
 if(CUDALEAK_BUILD_TESTS)
   enable_testing()

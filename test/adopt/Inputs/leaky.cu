@@ -1,0 +1,6 @@
+#include <cuda_runtime.h>
+
+int main() {
+  void *lost;
+  cudaMalloc(&lost, 48);
+}

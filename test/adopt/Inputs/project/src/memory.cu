@@ -1,0 +1,3 @@
+#include "support.h"
+
+cudaError_t allocate(float **memory) { return cudaMalloc(memory, BYTES); }
