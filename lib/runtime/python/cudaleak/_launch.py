@@ -35,7 +35,7 @@ def launch(name: str) -> int:
     # Python ignores these, and a program under `cudaleak run` would inherit that.
     for ignored in signal.SIGPIPE, signal.SIGXFSZ:
         signal.signal(ignored, signal.SIG_DFL)
-    os.execv(program, [program, *sys.argv[1:]])
+    os.execv(program, [str(program), *sys.argv[1:]])
 
 
 def cudaleak() -> int:
