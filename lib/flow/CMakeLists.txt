@@ -30,6 +30,7 @@ cudaleak_library(cudaleakFlow
   exec/Exits.cpp
   exec/Holders.cpp
   exec/Ledger.cpp
+  exec/Loops.cpp
   exec/Primitives.cpp
   exec/Summarize.cpp
   judge/Activations.cpp

@@ -58,10 +58,10 @@ enum class Opcode : uint8_t {
   // What modelled calls do. Imm indexes Unit::Families. The instruction takes
   // effect where the status in B is zero.
   Status,   ///< The status of a toolkit call, whose role is a CallRole.
-  Acquire,  ///< A new handle, or the null handle. A is the old content.
+  Acquire,  ///< A new handle, or the null one. Mode is set after an Undo.
   Release,  ///< Releases A, as ReleaseMode says.
   Free,     ///< Gives A to the host's allocator, as ReleaseMode says.
-  Activate, ///< Opens a scope with the key A.
+  Activate, ///< Opens a scope with the key A, as ScopeMode says.
   Undo,     ///< Closes the scope with the key A.
   Save,     ///< The current value of a switch.
   Switch,   ///< Sets a switch to A. Its value is the call's status.
@@ -103,6 +103,7 @@ enum class FillMode : uint8_t {
   Zero,
   Forget,    ///< The old content is gone.
   Clobber,   ///< The content may have changed, but no handle was dropped.
+  Copy,      ///< It is a copy of the object at B, which is too large to list.
   Irregular, ///< Elements that were not seen to be written may have been.
 };
 
@@ -117,6 +118,13 @@ enum class ReleaseMode : uint8_t {
   Now,
   Eventually, ///< At a time that is not known, so the handle is safe.
   Check,      ///< Not at all: only check that the function would fit.
+};
+
+enum class ScopeMode : uint8_t {
+  Plain,
+  Optional, ///< Nobody is blamed for leaving it open.
+  /// It fills a handle of the caller's, which closing it gives back.
+  IntoHandle,
 };
 
 enum class EscapeMode : uint8_t {
@@ -146,7 +154,8 @@ enum CallFlags : uint8_t {
 
 enum StoreFlags : uint8_t {
   StoreStep = 1,     ///< Computed by arithmetic, as a loop's counter is.
-  StoreRecorded = 2, ///< An assignment by the user, to other than the result.
+  StoreAssigned = 2, ///< An assignment by the user.
+  StoreRecorded = 4, ///< Likewise, to other than the function's result.
 };
 
 enum class MarkKind : uint8_t {

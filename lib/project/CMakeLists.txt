@@ -18,7 +18,7 @@ endforeach()
 
 # The cache is keyed by the sources that results depend on, so that no one has
 # to remember to raise a version.
-file(GLOB sources CONFIGURE_DEPENDS LIST_DIRECTORIES false
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/checks/* ${PROJECT_SOURCE_DIR}/lib/flow/*
      ${PROJECT_SOURCE_DIR}/lib/model/* ${PROJECT_SOURCE_DIR}/lib/project/*
      ${PROJECT_SOURCE_DIR}/lib/report/Finding.h)

@@ -124,6 +124,7 @@ void Application::adopt(const Resource &From, Resource &To) {
   Run.Book.acquire(To, Here & translate(From.Acquired));
   To.Anchor = From.Anchor;
   To.Name = From.Name;
+  To.IsLazy = From.IsLazy;
   To.Excuse = From.Excuse;
   To.Live = Here & translate(From.Live);
   To.Released = Here & translate(From.Released);
@@ -153,8 +154,11 @@ Value Application::apply(Execution::CallSite &At) {
   for (const Effect &E : Callee.Effects)
     if (E.On)
       translate(E.On);
-  for (const Memory::Fill &F : Callee.Fills)
+  for (const Memory::Fill &F : Callee.Fills) {
     translate(F.Address);
+    if (F.Source)
+      translate(F.Source);
+  }
   llvm::SmallVector<Value> NewValues;
   for (const Summary::Store &S : Callee.Stores) {
     translate(S.Address);
@@ -191,8 +195,13 @@ Value Application::apply(Execution::CallSite &At) {
   }
   for (auto [From, To] : llvm::zip(Callee.Resources, Resources))
     adopt(From, *To);
-  for (const Memory::Fill &F : Callee.Fills)
-    Run.fill(translate(F.Address), F.Mode, translate(F.When));
+  for (const Memory::Fill &F : Callee.Fills) {
+    if (F.Source)
+      Run.copy(translate(F.Address), translate(F.Source), translate(F.When),
+               wrap(nullptr));
+    else
+      Run.fill(translate(F.Address), F.Mode, translate(F.When));
+  }
   for (auto [S, New] : llvm::zip(Callee.Stores, NewValues)) {
     Cond Changes;
     for (auto [Guard, T] : New)

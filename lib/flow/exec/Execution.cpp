@@ -8,8 +8,7 @@
 
 namespace cudaleak::flow {
 
-/// Loops nested deeper than this are run once, not twice.
-static constexpr unsigned MaxUnrolledDepth = 4;
+static constexpr size_t StepsPerInstr = 200;
 static constexpr int64_t BaseFuel = 100'000, FuelPerInstr = 100;
 
 const Trace *Execution::trace(Place At, const Trace *Inner, bool IsImplicit) {
@@ -26,6 +25,7 @@ const Trace *Execution::trace(Place At, const Trace *Inner, bool IsImplicit) {
 void Execution::run(const Function &F) {
   Book.Subject = &F;
   Fuel = BaseFuel + FuelPerInstr * static_cast<int64_t>(F.Code.size());
+  Alg.diagram().allowSteps(StepsPerInstr * F.Code.size());
   Frame Outermost{F};
   enter(Outermost);
   Result = Outermost.Result;
@@ -74,94 +74,6 @@ void Execution::runRange(size_t Begin, size_t End) {
       OutOfSteps = --Fuel < 0;
       step(I, Top->Regs[At]);
     }
-  }
-}
-
-void Execution::runLoop(size_t Header, const Loop &L, size_t End) {
-  const Function &F = Top->F;
-  const Label Start = F.Code[Header].Target;
-  const llvm::SaveAndRestore Depth(LoopDepth, LoopDepth + 1);
-  const size_t FirstEffect = Book.Effects.size();
-  const size_t FirstArray = WrittenArrays.size();
-  size_t FirstStep = Steps.size();
-
-  Running |= arrive(Start);
-  for (unsigned Pass = LoopDepth > MaxUnrolledDepth ? 1 : 2; Pass > 0; --Pass) {
-    FirstStep = Steps.size();
-    runRange(Header + 1, End);
-    if (!(Running = arrive(Start)))
-      return;
-  }
-
-  if (L.Body != 0) {
-    // The paths that pass the test a third time skip all further passes.
-    size_t Body = Header + 1;
-    while (F.Code[Body].Op != Opcode::Label || F.Code[Body].Target != L.Body)
-      ++Body;
-    runRange(Header + 1, Body);
-    Running |= arrive(L.Body);
-  }
-  for (const Term *Array : llvm::drop_begin(WrittenArrays, FirstArray))
-    Mem.fill(Array, FillMode::Irregular, Running, {});
-  WrittenArrays.resize(FirstArray);
-  leaveLoop(Running, FirstStep, FirstEffect);
-  if (L.Body != 0) {
-    jump(L.Exit, Running);
-  } else {
-    // With no test at the top, the way out is in the body.
-    runRange(Header + 1, End);
-    if (const Cond Stuck = arrive(Start)) {
-      // Their variables stay in scope, so no later store may change them.
-      NumWaiting += Spins ? 0 : 1;
-      Spins |= Stuck;
-    }
-  }
-  Running = {};
-}
-
-/// Stands in for any number of further passes on the paths \p When.
-void Execution::leaveLoop(Cond When, size_t FirstStep, size_t FirstEffect) {
-  if (!When)
-    return;
-  llvm::SmallPtrSet<const Memory::Cell *, 8> Done;
-  for (auto &[Counter, Before] : llvm::drop_begin(Steps, FirstStep)) {
-    if (!Done.insert(Counter).second)
-      continue;
-    const Value Old = Before.on(When);
-    Value New;
-    for (auto [Guard, T] : Counter->Holds.on(When)) {
-      const Cond Same = T->isReference() ? Guard : Guard & Old.is(T);
-      New.add(Same, T);
-      const Value From = Old.on((When & Guard) - Same);
-      if (Same == Guard || From.empty())
-        continue;
-      const Term *Change =
-          Alg.arith(Operator::Sub, T, From.begin()->Is, Sort::Signed);
-      const int64_t Floor = Counter->Of == Sort::Signed ? Term::Lowest : 0;
-      New.add(Guard - Same,
-              Alg.between(Change->Min > 0 ? T->Min : Floor,
-                          Change->Max < 0 ? std::max<int64_t>(T->Max, 1)
-                                          : Term::Highest));
-    }
-    Mem.write(*Counter, New, When, nullptr);
-  }
-
-  // A loop that releases elements of an array goes on to release the others.
-  for (size_t I = FirstEffect, End = Book.Effects.size(); I < End; ++I) {
-    const Effect E = Book.Effects[I];
-    if (E.K != Effect::Release && E.K != Effect::Escape)
-      continue;
-    const Term *Element =
-        E.On->K == Term::Handle ? Book.resource(E.On).FirstHolder : E.On;
-    if (E.On->K == Term::Handle && Element && !Element->array())
-      Element = Book.resource(E.On).Holder;
-    if (!Element || !Element->array() || !(E.When & When))
-      continue;
-    const Term *Part = Element->userField();
-    Book.perform({.K = Effect::Forgive,
-                  .When = When,
-                  .Part = Part ? static_cast<uint64_t>(Part->Imm) : 0},
-                 Element->array(), When);
   }
 }
 
@@ -256,6 +168,35 @@ void Execution::fill(const Value &Address, FillMode Mode, Cond When) {
   }
 }
 
+void Execution::copy(const Value &To, const Value &From, Cond When,
+                     const Trace *At) {
+  for (auto [FromGuard, Source] : From) {
+    llvm::SmallVector<Memory::Cell> Written;
+    Mem.forEachCell(Source, [&](Memory::Cell &C) {
+      if (Memory::isInObject(C.Address, Source))
+        Written.push_back(C);
+    });
+    for (auto [ToGuard, Target] : To) {
+      const Cond Here = When & FromGuard & ToGuard;
+      if (Target == Source || Target->object()->K == Term::Const ||
+          !(Here & Running))
+        continue;
+      const auto [Mode, Original] = Mem.background(Source, Here & Running);
+      // Where the copy is not followed, neither is what it holds.
+      if (const Term *In = Target->object();
+          In->K != Term::Local && In->K != Term::Heap && !comesFromCaller(In))
+        Book.escape(Source, EscapeMode::Contents, Here & Running,
+                    "stored where it is not followed");
+      Mem.fill(
+          Target, Mode, storeGuard(Target, Here),
+          [](const Term *) { return Cond(); }, Original);
+      for (const Memory::Cell &C : Written)
+        store(Mem.rebase(C.Address, Source, Target), C.Holds.on(Running), C.Of,
+              Here, false, At);
+    }
+  }
+}
+
 void Execution::step(const Instr &I, Value &Out) {
   const Unit &In = *Top->F.Parent;
   auto Access = [&](const Value &Address) {
@@ -294,13 +235,21 @@ void Execution::step(const Instr &I, Value &Out) {
     Out = load(I.Site ? Access(reg(I.A)) : reg(I.A), I.Type);
     break;
   case Opcode::Store:
+    // As in `if (!ready()) { Status = ErrorNotReady; goto Done; }`.
+    if (const Instr &New = Top->F.Code[I.B];
+        (I.Mode & StoreAssigned) && I.Type == Sort::Status &&
+        New.Op == Opcode::Const && New.Imm != 0 && NumWaiting > 0)
+      Failed |= Running;
     if ((I.Mode & StoreRecorded) && !Book.Handlers.empty())
       perform({.K = Effect::Acts});
     store(I.Site ? Access(reg(I.A)) : reg(I.A), reg(I.B), I.Type,
           Cond::always(), I.Mode & StoreStep, I.Site ? here(I) : nullptr);
     break;
   case Opcode::Fill:
-    fill(reg(I.A), FillMode{I.Mode}, Cond::always());
+    if (FillMode{I.Mode} == FillMode::Copy)
+      copy(reg(I.A), reg(I.B), Cond::always(), I.Site ? here(I) : nullptr);
+    else
+      fill(reg(I.A), FillMode{I.Mode}, Cond::always());
     break;
   case Opcode::New:
     Out = Alg.fresh({.K = Term::Heap,

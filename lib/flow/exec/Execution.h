@@ -65,6 +65,9 @@ public:
   const Trace *trace(Place, const Trace *Inner = nullptr,
                      bool IsImplicit = false);
 
+  /// How deeply loops may nest and still be run twice, not once.
+  unsigned MaxUnrolledDepth = 3;
+
   Algebra Alg;
   Memory Mem{Alg};
   Ledger Book{Alg, Mem};
@@ -121,8 +124,6 @@ private:
   // Execution.cpp
   void enter(Frame &);
   void runRange(size_t Begin, size_t End);
-  void runLoop(size_t Header, const Loop &, size_t End);
-  void leaveLoop(Cond, size_t FirstStep, size_t FirstEffect);
   void step(const Instr &, Value &Out);
   void branch(const Instr &);
   void mark(const Instr &);
@@ -140,7 +141,14 @@ private:
   void store(const Value &Address, const Value &, Sort, Cond When, bool IsStep,
              const Trace *At);
   void fill(const Value &Address, FillMode, Cond When);
+  void copy(const Value &To, const Value &From, Cond When, const Trace *At);
   Cond storeGuard(const Term *Address, Cond When) const;
+
+  // Loops.cpp
+  void runLoop(size_t Header, const Loop &, size_t End);
+  void leaveLoop(Cond, size_t FirstStep, size_t FirstEffect);
+  bool onlyComputes(llvm::ArrayRef<Instr> Body, Label Exit);
+  void blur(size_t Begin, size_t End);
 
   // Primitives.cpp
   Value toolkit(const Instr &);

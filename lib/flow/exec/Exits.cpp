@@ -36,7 +36,7 @@ Cond Execution::errorExits() {
     else if (T->Max < 0)
       Fails = Cond::always();
     // As in `if (int Code = step()) return Code;`.
-    else if (T->isSymbol(Term::Opaque) && Alg.isTested(T) &&
+    else if (T->isSymbol(Term::Opaque) && T->From && Alg.isTested(T) &&
              !(Guard & Returns & Alg.equals(T, 0)))
       Fails = Cond::always();
     Errors |= Returns & Guard & Fails;

@@ -69,7 +69,7 @@ void Ledger::escape(const Value &V, EscapeMode Mode, Cond When,
       Excuse(resource(Object), Where);
     if (Object->K == Term::Heap && !OnlyContents)
       Escaped[Object] |= Where;
-    if (T->K == Term::Initial)
+    if (T->K == Term::Initial && I < NumDirect)
       forgiveArrayOf(T, Where);
     if (comesFromCaller(T)) {
       record({.K = Effect::Escape,
@@ -88,6 +88,8 @@ void Ledger::escape(const Value &V, EscapeMode Mode, Cond When,
             R.Holder->isReachedFrom(T))
           Excuse(R, Where);
     }
+    if (const Term *Original = Mem.copiedFrom(T))
+      Add(Original, Where);
     Mem.forEachCell(T, [&](Memory::Cell &C) {
       for (auto [Guard, Held] : C.Holds) {
         // A handle that was released may have been replaced too.
@@ -111,8 +113,10 @@ void Ledger::forgiveArrayOf(const Term *Unknown, Cond When) {
   while (Array->K == Term::Field)
     Array = Array->A;
   const Term *Part = Address->userField();
+  // That it may be null says nothing of the handles that it stands for.
   forgive({.K = Effect::Forgive,
-           .When = When,
+           .When = When.forSome(
+               [&](const Variable &V) { return V.Subject == Unknown; }),
            .On = Array->K == Term::Index ? Array->A : Array,
            .Part = Part ? static_cast<uint64_t>(Part->Imm) : 0});
 }
@@ -127,14 +131,14 @@ void Ledger::forgive(const Effect &E) {
       if (T->K == Term::Handle) {
         resource(T).Excused |= E.When & Guard;
         resource(T).Excuse = "its array is released by a computed index";
-      } else if (T->K == Term::Heap) {
+      } else if (T->K == Term::Heap &&
+                 !(E.When & Guard).implies(Escaped.lookup(T))) {
         escape(T, EscapeMode::Keep, E.When & Guard,
                "its array is released by a computed index");
       }
     }
   });
-  if (comesFromCaller(E.On))
-    record(E);
+  record(E);
 }
 
 void Ledger::noteStore(const Memory::Cell &C, const Value &New, Cond When,
@@ -154,9 +158,15 @@ void Ledger::noteStore(const Memory::Cell &C, const Value &New, Cond When,
                      C.Address->root()->global())))
         Home = C.Address;
     }
+    if (T->K == Term::Initial && T->A->K == Term::Global && !T->A->global() &&
+        T->A != C.Address)
+      Saves[T] |= When & Guard;
     if (T->K != Term::Handle)
       continue;
     Resource &R = resource(T);
+    // The loop that releases `A[N - 1]` runs, since that is an element.
+    if (C.Address->K == Term::Index && C.Address->B->K == Term::Offset)
+      R.Excused |= Alg.less(C.Address->B, 0);
     IsCounted |= R.kind().Lifetime == model::Resource::Kind::Counted;
     if (const llvm::StringRef Name = nameOf(C.Address); !Name.empty()) {
       R.Holder = C.Address;

@@ -42,6 +42,9 @@ struct Resource {
   /// Where a reset took it.
   Cond Swept;
 
+  /// It is put in a global only if some state says that it is needed.
+  bool IsLazy = false;
+
   // The rest is about this function alone, and is not part of its summary.
   llvm::StringRef Name;
   /// The first and the latest named address that it was stored to.
@@ -58,6 +61,8 @@ struct Resource {
   /// How many effects, and changes of device or context, came before it.
   size_t Time = 0;
   unsigned Epoch = 0;
+  /// It is a scope of the kind ScopeMode::IntoHandle.
+  bool FillsHandle = false;
   bool IsReported = false;
 
   const model::Resource &kind() const { return Of->Resource; }
@@ -188,6 +193,8 @@ public:
   std::vector<Decision> Decisions;
   std::vector<Handler> Handlers;
   llvm::SmallMapVector<uint64_t, const Family *, 2> Switches;
+  /// Where the value that a switch had on entry was put in a variable.
+  llvm::SmallDenseMap<const Term *, Cond, 2> Saves;
   /// The heap objects that someone else may hold.
   llvm::DenseMap<const Term *, Cond> Escaped;
   /// The guards under which a handle of the caller's was released.

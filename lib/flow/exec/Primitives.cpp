@@ -24,12 +24,12 @@ Value Execution::toolkit(const Instr &I) {
     release(I);
     break;
   case Opcode::Activate: {
-    // Mode is set where the scope comes with a new handle and ends with it.
     Resource &R = Book.create(*Of(), here(I), /*HasHandle=*/false);
     if (I.A != 0)
       R.Key = reg(I.A);
     Book.acquire(R, Running & Alg.equals(reg(I.B), 0));
-    R.Excused |= Cond::when(I.Mode != 0);
+    R.Excused |= Cond::when(ScopeMode{I.Mode} == ScopeMode::Optional);
+    R.FillsHandle = ScopeMode{I.Mode} == ScopeMode::IntoHandle;
     break;
   }
   case Opcode::Undo:
@@ -38,6 +38,7 @@ Value Execution::toolkit(const Instr &I) {
     break;
   case Opcode::Save: {
     Value Current = load(Book.switchCell(*Of()), Sort::Unsigned);
+    Current = Value::select(Alg.equals(reg(I.B), 0), Current, Book.unsettled());
     for (auto [Guard, T] : Current)
       Saved.push_back(T);
     return Current;
@@ -77,10 +78,11 @@ Value Execution::acquire(const Instr &I) {
   const Cond Succeeds = Alg.equals(reg(I.B), 0);
   Resource &R = Book.create(Of, here(I), /*HasHandle=*/true);
   Book.acquire(R, Running & Succeeds);
-  // Mode is set where the call may hand back what its operand already holds.
   if (I.Mode != 0)
-    for (auto [Guard, Old] : reg(I.A))
-      R.Excused |= Guard & Cond::when(Old->K == Term::Handle);
+    for (const Resource &Scope : Book.Resources)
+      if (Scope.FillsHandle && !Scope.Releases.empty() &&
+          Scope.Releases.back().second->At == R.Origin->At)
+        R.Excused |= Scope.Releases.back().first;
   return Value::select(Succeeds, R.Handle, Alg.constant(Of.Resource.Null));
 }
 

@@ -15,10 +15,23 @@
 namespace cudaleak::flow {
 namespace {
 
-constexpr size_t MaxResources = 128, MaxStores = 384, MaxNumberStores = 48;
+constexpr size_t MaxResources = 128, MaxStores = 512, MaxNumberStores = 32;
 constexpr size_t MaxEffects = 512, MaxMinorEffects = 32, MaxThrows = 6;
-constexpr size_t MaxTests = 512, MaxMinorTests = 96, MaxNodes = 20'000;
-constexpr size_t MaxSurvivalTests = 64;
+/// A summary with more tests of its inputs keeps only those that decide the
+/// fate of a resource.
+constexpr size_t MaxExactTests = 8;
+constexpr size_t MaxTests = 512, MaxNodes = 20'000, MaxSurvivalTests = 64;
+/// How many results that are not constants each get a path.
+constexpr size_t MaxResults = 3;
+/// A handle in a global variable is followed this many calls up.
+constexpr unsigned MaxGlobalDepth = 2;
+
+unsigned depth(const Trace *T, unsigned Limit) {
+  unsigned Result = 0;
+  for (; T && Result <= Limit; T = T->Inner)
+    ++Result;
+  return Result;
+}
 
 bool isOpaqueTest(const Variable &V) {
   return V.Subject->IsOpaque && V.Otherwise == NoSurprise;
@@ -31,12 +44,22 @@ bool holdsReference(const Value &V) {
   });
 }
 
+/// Visits the tests of \p Root's nodes that are not yet in \p Seen.
+void forEachNewTest(Cond Root, llvm::SmallPtrSetImpl<const Cond::Node *> &Seen,
+                    llvm::function_ref<void(const Variable &)> Visit) {
+  for (llvm::SmallVector<Cond> Work{Root}; !Work.empty();) {
+    const Cond C = Work.pop_back_val();
+    if (C.isConstant() || !Seen.insert(C.node()).second)
+      continue;
+    Visit(C.top());
+    Work.append({C.low(), C.high()});
+  }
+}
+
 class Summarizer {
 public:
-  /// Without \p Detail, numbers are stored as unknown and uses are dropped.
-  Summarizer(Execution &Run, const llvm::DenseMap<const Term *, Cond> &Held,
-             bool Detail)
-      : Run(Run), Held(Held), Detail(Detail) {}
+  Summarizer(Execution &Run, const llvm::DenseMap<const Term *, Cond> &Held)
+      : Run(Run), Held(Held) {}
 
   std::unique_ptr<Summary> build();
 
@@ -46,7 +69,12 @@ private:
   void chooseEffects();
   void addEffect(Effect);
   void chooseStores();
+  void forgetInputs();
   void chooseTests();
+  /// Whether callers will not know what the test is about.
+  bool isHidden(const Variable &V) const {
+    return V.Subject->IsInternal || Forgotten.contains(V.Subject);
+  }
 
   template <class Fn> void forEachCond(Fn Visit);
   template <class Fn> void forEachValue(Fn Visit);
@@ -56,17 +84,21 @@ private:
   }
 
   const Term *freeze(const Term *);
+  const Term *standIn(const Term *Input);
   Cond freeze(Cond);
 
   Execution &Run;
   const llvm::DenseMap<const Term *, Cond> &Held;
-  const bool Detail;
   std::unique_ptr<Summary> S = std::make_unique<Summary>();
   Cond Exits;
+  /// The inputs whose tests are taken to come out either way.
+  llvm::SmallPtrSet<const Term *, 8> Forgotten;
   /// The outcomes of the tests that the summary does without.
   Choices Fixed;
+  /// The ranges that those outcomes leave to the terms tested.
+  llvm::DenseMap<const Term *, std::pair<int64_t, int64_t>> Narrowed;
   llvm::DenseMap<const Term *, size_t> HandleNumbers;
-  llvm::DenseMap<const Term *, const Term *> Terms;
+  llvm::DenseMap<const Term *, const Term *> Terms, StandIns;
   llvm::DenseMap<const Variable *, const Variable *> Tests;
   llvm::DenseMap<const Cond::Node *, Cond> Nodes;
 };
@@ -95,16 +127,27 @@ void Summarizer::chooseExits() {
 }
 
 void Summarizer::chooseResources() {
-  llvm::SmallPtrSet<const Term *, 8> InFields;
-  for (const Memory::Cell &C : Run.Mem.cells())
-    if (isVisible(C.Address) && Run.Book.fieldOf(C.Address))
-      for (auto [Guard, T] : C.Holds)
+  llvm::SmallPtrSet<const Term *, 8> InFields, Passed;
+  for (const Memory::Cell &C : Run.Mem.cells()) {
+    for (auto [Guard, T] : C.Holds) {
+      if (T->K != Term::Handle || !isVisible(C.Address))
+        continue;
+      if (Run.Book.fieldOf(C.Address))
         InFields.insert(T);
+      if (!Run.Book.globalOf(C.Address))
+        Passed.insert(T);
+    }
+  }
 
   for (const Resource &R : Run.Book.Resources) {
     const Cond Kept = Exits & (R.Handle ? Held.lookup(R.Handle) : R.Live);
     if (!Kept || (!R.Handle && R.IsReported) ||
         S->Resources.size() == MaxResources)
+      continue;
+    const bool IsGlobal =
+        R.Holder && Run.Book.globalOf(R.Holder) && !Passed.contains(R.Handle);
+    if (IsGlobal && depth(R.Origin, MaxGlobalDepth) > MaxGlobalDepth &&
+        !Run.Result.is(R.Handle))
       continue;
     if (R.Handle)
       HandleNumbers[R.Handle] = S->Resources.size();
@@ -120,6 +163,12 @@ void Summarizer::chooseResources() {
                  .Excused = (R.Excused | R.Lent) & Kept,
                  .Name = R.Name,
                  .Excuse = R.Excuse});
+    // Whether a global is filled twice depends on state that is not followed.
+    if (IsGlobal && R.Acquired.dependsOn([](const Variable &V) {
+          return V.Otherwise == NoSurprise;
+        }))
+      Copy.IsLazy = true;
+    Copy.IsLazy |= R.IsLazy;
     if (Copy.Released && !R.Releases.empty())
       Copy.Releases.emplace_back(Cond(), R.Releases[0].second);
   }
@@ -170,13 +219,11 @@ void Summarizer::chooseEffects() {
         continue;
       break;
     }
-    case Effect::Use:
-      if (!Detail)
-        continue;
-      break;
     case Effect::Release:
     case Effect::Undo:
-      if (E.K == Effect::Release && !comesFromCaller(E.On))
+      if (E.K == Effect::Release &&
+          (!comesFromCaller(E.On) ||
+           (!E.Of && E.On->root()->K == Term::Global)))
         continue;
       // If code that is not visible decides, the release may happen.
       if (ReleaseMode{E.Mode} == ReleaseMode::Now &&
@@ -188,15 +235,15 @@ void Summarizer::chooseEffects() {
       break;
     case Effect::Escape:
     case Effect::Forgive:
-      E.When = E.When.forSome(
-          [&](const Variable &V) { return !Detail || isOpaqueTest(V); });
+      if (!comesFromCaller(E.On) || E.On->root()->K == Term::Global)
+        continue;
+      E.When = E.When.forSome(isOpaqueTest);
       break;
     default:
       break;
     }
     // Whether these happen matters little, and they are in every function.
-    if (E.K == Effect::MakesContext || E.K == Effect::Setup ||
-        (E.K == Effect::Work && !Detail))
+    if (E.K == Effect::MakesContext || E.K == Effect::Setup)
       E.When = Cond::always();
     addEffect(E);
   }
@@ -206,8 +253,12 @@ void Summarizer::chooseStores() {
   for (const Memory::Fill &F : Run.Mem.fills())
     if (isVisible(F.Address) && (F.When & Exits) &&
         S->Fills.size() < MaxNumberStores)
-      S->Fills.push_back({F.Address, F.Mode, Detail ? F.When : Cond::always()});
+      S->Fills.push_back({.Address = F.Address,
+                          .Mode = F.Mode,
+                          .When = F.When,
+                          .Source = F.Source});
 
+  const bool HoldHandles = !S->Resources.empty();
   size_t NumNumbers = 0;
   for (const Memory::Cell &C : Run.Mem.cells()) {
     if (!isVisible(C.Address))
@@ -218,12 +269,23 @@ void Summarizer::chooseStores() {
         Store.New.add(Guard, T);
     if (Store.New.empty())
       continue;
+    // Of a global, only handles and flags are of interest.
+    if (Run.Book.globalOf(C.Address) &&
+        llvm::none_of(Store.New, [&](const Alternative &A) {
+          return A.Is->K == Term::Const || A.Is->K == Term::Param ||
+                 A.Is->K == Term::Handle || A.Is->K == Term::Function ||
+                 (A.Is->K == Term::Heap && HoldHandles);
+        }))
+      continue;
     if (!holdsReference(Store.New) && C.Of != Sort::Pointer) {
       // The elements of numeric arrays decide nothing.
-      if ((C.Address->K == Term::Index && C.Address->B->K != Term::Const) ||
-          ++NumNumbers > MaxStores)
+      if ((C.Address->K == Term::Index && C.Address->B->IsInternal) ||
+          ++NumNumbers > MaxStores / 2)
         continue;
-      if (!Detail || NumNumbers > MaxNumberStores)
+      const bool IsConstant = llvm::all_of(Store.New, [](const Alternative &A) {
+        return A.Is->K == Term::Const;
+      });
+      if (NumNumbers > MaxNumberStores && !IsConstant)
         Store.New = Run.Alg.symbol(Term::Opaque, C.Of);
     }
     S->Stores.push_back(Store);
@@ -253,18 +315,96 @@ template <class Fn> void Summarizer::forEachCond(Fn Visit) {
       Visit(*C);
 }
 
+void Summarizer::forgetInputs() {
+  llvm::SmallPtrSet<const Cond::Node *, 32> Seen;
+  llvm::SmallPtrSet<const Term *, 16> Inputs;
+  llvm::SmallPtrSet<const Variable *, 16> Counted;
+  auto Gather = [&](Cond Root) {
+    forEachNewTest(Root.barring(Unlikely), Seen, [&](const Variable &V) {
+      if (!V.Subject->IsInternal && Counted.insert(&V).second)
+        Inputs.insert(V.Subject);
+    });
+  };
+  forEachCond(Gather);
+  forEachValue([&](const Value &V) {
+    for (const Alternative &A : V)
+      Gather(A.When);
+  });
+  if (Counted.size() <= MaxExactTests)
+    return;
+
+  // What matters is what tells one successful path from another.
+  const Cond Succeeds = Run.withoutFailure(S->Returns - Run.errorExits());
+  auto Simplify = [&](Cond C) {
+    return Succeeds ? C.barring(AnySurprise).given(Succeeds) : C;
+  };
+  auto Keep = [&](Cond C) {
+    Simplify(C).forEachTest([&](const Variable &V) {
+      if (!V.Subject->anyPart(
+              [](const Term &T) { return T.global() != nullptr; }))
+        Inputs.erase(V.Subject);
+    });
+  };
+  for (const Effect &E : S->Effects)
+    if (E.isCleanup() && E.Of)
+      Keep(E.When);
+  for (const Resource &R : S->Resources)
+    if (!R.IsLazy)
+      Keep(R.Live);
+  // A status is what a check helper is given, and a flag or mode what a
+  // logger is.
+  Inputs.remove_if([](const Term *T) {
+    return T->K == Term::Param || T->Of == Sort::Status;
+  });
+  Forgotten.insert_range(Inputs);
+
+  auto IsForgotten = [&](const Variable &V) {
+    return Forgotten.contains(V.Subject);
+  };
+  for (Effect &E : S->Effects) {
+    if (E.K == Effect::Escape || E.K == Effect::Forgive ||
+        (E.K == Effect::Release && !E.Of) ||
+        (E.isCleanup() && Simplify(E.When).dependsOn(IsForgotten))) {
+      if (E.isCleanup() && E.When.dependsOn(IsForgotten))
+        E.Mode = static_cast<uint8_t>(ReleaseMode::Eventually);
+      E.When = E.When.forSome(IsForgotten);
+    }
+  }
+  llvm::erase_if(S->Effects, [&](const Effect &E) {
+    return E.K == Effect::Use && Simplify(E.When).dependsOn(IsForgotten);
+  });
+  for (Resource &R : S->Resources)
+    if (Simplify(R.Live).dependsOn(IsForgotten))
+      R.Excused = Cond::always();
+  auto Blur = [&](Value &V, Sort Of) {
+    if (llvm::none_of(
+            V, [](const Alternative &A) { return A.Is->isReference(); }) &&
+        llvm::any_of(V, [&](const Alternative &A) {
+          return Simplify(A.When).dependsOn(IsForgotten);
+        })) {
+      for (auto [When, T] : V)
+        if (T->isInput() && T->Of != Sort::Signed && T->Of != Sort::Bool)
+          addEffect({.K = Effect::Escape, .When = Cond::always(), .On = T});
+      V = Run.Alg.symbol(Term::Opaque, Of);
+    }
+  };
+  for (Summary::Store &Store : S->Stores)
+    Blur(Store.New, Store.Of);
+  Blur(S->Result, Run.Book.Subject->Result);
+  llvm::erase_if(S->Stores, [&](const Summary::Store &Store) {
+    return Run.Book.globalOf(Store.Address) &&
+           (S->Resources.empty() || !holdsReference(Store.New));
+  });
+}
+
 void Summarizer::chooseTests() {
   llvm::SetVector<const Variable *> Internal;
   llvm::SmallPtrSet<const Cond::Node *, 32> Seen;
   auto Gather = [&](Cond Root) {
-    for (llvm::SmallVector<Cond> Work{Root}; !Work.empty();) {
-      const Cond C = Work.pop_back_val();
-      if (C.isConstant() || !Seen.insert(C.node()).second)
-        continue;
-      if (C.top().Subject->IsInternal)
-        Internal.insert(&C.top());
-      Work.append({C.low(), C.high()});
-    }
+    forEachNewTest(Root, Seen, [&](const Variable &V) {
+      if (isHidden(V))
+        Internal.insert(&V);
+    });
   };
   Cond Survives = S->Returns.barring(AnySurprise);
   Gather(Survives);
@@ -291,7 +431,7 @@ void Summarizer::chooseTests() {
   }
   if (const Cond Succeeds = Run.withoutFailure(S->Returns - Run.errorExits()))
     for (const Variable *V : Fixed.departures(Succeeds))
-      if (V->Subject->IsInternal)
+      if (isHidden(*V))
         Fixed.set(*V, !Fixed.outcome(*V));
 
   llvm::SmallPtrSet<const Variable *, 16> Kept;
@@ -303,29 +443,62 @@ void Summarizer::chooseTests() {
     Show(C - C.barring(AnyFailure));
     Show(C.barring(Surprise(SetupFails | Unlikely)) - C.barring(AnySurprise));
   };
-  forEachCond(Show);
-  for (const Throw &T : S->Throws)
+  Show(S->Returns);
+  Show(S->FatalCleanup);
+  for (const Effect &E : S->Effects)
+    if (E.Of || E.K == Effect::Lost || E.K == Effect::Reset ||
+        E.K == Effect::Skip || E.K == Effect::Work ||
+        E.K == Effect::NeedsContext || E.K == Effect::Wait)
+      Show(E.When);
+  for (const Throw &T : S->Throws) {
+    Show(T.When);
     ShowFailing(T.When);
+  }
   for (const Resource &R : S->Resources) {
+    Show(R.Live);
+    Show(R.Released);
     Show(R.Live & Run.Throws);
     Show(R.Live & Run.errorExits());
   }
-  llvm::SmallPtrSet<const Term *, 16> Exported;
+  llvm::SmallPtrSet<const Term *, 16> Exported, Open;
+  size_t NumResults = 0;
   forEachValue([&](const Value &V) {
+    const bool HasHandle = llvm::any_of(
+        V, [](const Alternative &A) { return A.Is->K == Term::Handle; });
     for (auto [Guard, T] : V) {
-      Show(Guard & Exits);
-      if (&V == &S->Result)
+      const bool IsShown = &V == &S->Result &&
+                           (T->K == Term::Const || ++NumResults <= MaxResults);
+      if (HasHandle || IsShown)
+        Show(Guard & Exits);
+      if (IsShown) {
         ShowFailing(Guard & Exits);
-      T->anyPart([&](const Term &Part) {
-        Exported.insert(&Part);
-        return false;
-      });
+        Open.insert(T);
+      }
+      Exported.insert(T);
     }
   });
+
+  // A caller may test a value again, and must then get the same answer.
+  for (const Variable *V : Kept)
+    Open.insert(V->Subject);
+  auto Stays = [&](const Variable *V) {
+    return Kept.contains(V) ||
+           (Exported.contains(V->Subject) && Open.contains(V->Subject) &&
+            V->Subject->K != Term::Handle);
+  };
   for (const Variable *V : Internal) {
-    // A caller may test a value again, and must then get the same answer.
-    if (Kept.contains(V) ||
-        (Exported.contains(V->Subject) && V->Subject->K != Term::Handle))
+    const Term *T = V->Subject;
+    if (Stays(V) || !Exported.contains(T) || !T->IsInternal ||
+        T->K == Term::Handle)
+      continue;
+    auto &[Min, Max] = Narrowed.try_emplace(T, T->Min, T->Max).first->second;
+    if (Fixed.takes(Run.Alg.less(T, V->Bound)))
+      Max = std::min(Max, V->Bound - 1);
+    else
+      Min = std::max(Min, V->Bound);
+  }
+  for (const Variable *V : Internal) {
+    if (Stays(V))
       Fixed.unset(*V);
     else
       Fixed.set(*V, Fixed.outcome(*V));
@@ -338,6 +511,8 @@ const Term *Summarizer::freeze(const Term *T) {
   if (const Term *Old = Terms.lookup(T))
     return Old;
   Term Copy = *T;
+  if (auto Range = Narrowed.find(T); Range != Narrowed.end())
+    std::tie(Copy.Min, Copy.Max) = Range->second;
   if (T->K == Term::Handle && HandleNumbers.contains(T)) {
     Copy.Imm = static_cast<int64_t>(HandleNumbers.lookup(T));
   } else if (T->K == Term::Handle || T->K == Term::Local ||
@@ -345,13 +520,24 @@ const Term *Summarizer::freeze(const Term *T) {
     Copy = {.K = Term::Symbol,
             .Mode = Term::Opaque,
             .Of = T->Of,
-            .Min = T->K == Term::Initial ? T->Min : 1,
-            .Max = T->Max};
+            .Min = T->K == Term::Initial ? Copy.Min : 1,
+            .Max = Copy.Max};
   } else {
     Copy.A = freeze(T->A);
     Copy.B = freeze(T->B);
   }
   return Terms[T] = new (S->Arena) Term(Copy);
+}
+
+const Term *Summarizer::standIn(const Term *Input) {
+  const Term *&Known = StandIns[Input];
+  if (!Known)
+    Known = new (S->Arena) Term{.K = Term::Symbol,
+                                .Mode = Term::Opaque,
+                                .Of = Input->Of,
+                                .Min = Input->Min,
+                                .Max = Input->Max};
+  return Known;
 }
 
 Cond Summarizer::freeze(Cond C) {
@@ -362,7 +548,8 @@ Cond Summarizer::freeze(Cond C) {
   const Variable &V = C.top();
   if (!Tests.contains(&V)) {
     S->Tests.push_back(new (S->Arena) Variable{
-        freeze(V.Subject), V.Bound, V.Otherwise, V.Expected, V.Level});
+        Forgotten.contains(V.Subject) ? standIn(V.Subject) : freeze(V.Subject),
+        V.Bound, V.Otherwise, V.Expected, V.Level});
     Tests[&V] = S->Tests.back();
   }
   const Cond Copy(new (S->Arena) Cond::Node{
@@ -375,8 +562,9 @@ std::unique_ptr<Summary> Summarizer::build() {
   chooseResources();
   chooseEffects();
   chooseStores();
-  if (S->Effects.size() > MaxEffects || S->Stores.size() > MaxStores * 2)
+  if (S->Effects.size() > MaxEffects || S->Stores.size() > MaxStores)
     return nullptr;
+  forgetInputs();
   chooseTests();
 
   forEachCond([&](Cond &C) { C = freeze(Fixed.fix(C)); });
@@ -388,8 +576,10 @@ std::unique_ptr<Summary> Summarizer::build() {
   });
   for (Effect &E : S->Effects)
     E.On = freeze(E.On);
-  for (Memory::Fill &F : S->Fills)
+  for (Memory::Fill &F : S->Fills) {
     F.Address = freeze(F.Address);
+    F.Source = freeze(F.Source);
+  }
   for (Summary::Store &Store : S->Stores)
     Store.Address = freeze(Store.Address);
   for (Resource &R : S->Resources)
@@ -399,8 +589,7 @@ std::unique_ptr<Summary> Summarizer::build() {
   llvm::sort(S->Tests, [](const Variable *L, const Variable *R) {
     return L->Level < R->Level;
   });
-  if (S->Tests.size() > (Detail ? MaxMinorTests : MaxTests) ||
-      Nodes.size() > MaxNodes || Run.gaveUp())
+  if (S->Tests.size() > MaxTests || Nodes.size() > MaxNodes || Run.gaveUp())
     return nullptr;
   return std::move(S);
 }
@@ -421,8 +610,7 @@ std::unique_ptr<Summary> summarize(Execution &Run) {
       Run.Book.escape(Object, EscapeMode::Keep, Cond::always(),
                       "held by a shared_ptr");
 
-  std::unique_ptr<Summary> S = Summarizer(Run, Held, /*Detail=*/true).build();
-  return S ? std::move(S) : Summarizer(Run, Held, /*Detail=*/false).build();
+  return Summarizer(Run, Held).build();
 }
 
 } // namespace cudaleak::flow

@@ -88,14 +88,10 @@ void Judge::judgeSwitch(const Family &Of) {
   if (Of.Resource.GivesContext && Run.Alg.isTested(Old))
     Away -= Run.Alg.equals(Old, 0);
 
-  Cond Saved, SavedForOthers;
-  for (const Memory::Cell &C : Run.Mem.cells()) {
-    if (C.Address == Cell)
-      continue;
-    Saved |= C.Holds.is(Old);
-    if (C.Address->object()->K != Term::Local)
+  Cond SavedForOthers;
+  for (const Memory::Cell &C : Run.Mem.cells())
+    if (C.Address != Cell && C.Address->object()->K != Term::Local)
       SavedForOthers |= C.Holds.is(Old);
-  }
 
   auto Restores = [&](size_t Time) {
     const Effect &E = Book.Effects[Time];
@@ -103,7 +99,7 @@ void Judge::judgeSwitch(const Family &Of) {
   };
   const auto Restore = llvm::find_if(llvm::reverse(Switches), Restores);
   const bool IsRestored = Restore != Switches.rend();
-  Cond Bad = atEnd(Away & Saved);
+  Cond Bad = atEnd(Away & Book.Saves.lookup(Old));
   if (IsRestored) {
     // A restore under a flag of the caller's, or a switch after the restore,
     // leaves the new value on purpose.

@@ -13,7 +13,7 @@ static constexpr size_t MaxCycleLength = 8;
 
 void Judge::judgeHandle(Resource &R) {
   const Cond Lost = atEnd(R.owed() - Held.lookup(R.Handle));
-  if (!Lost)
+  if (!Lost || R.IsLazy)
     return;
   R.IsReported = true;
   if (R.SkippedBy.At && !R.Released &&
@@ -31,7 +31,14 @@ void Judge::judgeHandle(Resource &R) {
   C.Acquisition = reportedAt(Origin);
   Defect &D = C.Fault;
   addAcquisition(D, *R.Origin);
-  const Choices Path = explainExit(C, Lost);
+  // If no path releases it or hands it on, a failure is beside the point.
+  const bool IsNeverKept = R.Releases.empty() && !Held.lookup(R.Handle) &&
+                           !R.Swept && !R.Excused && !R.Lent &&
+                           Run.withoutFailure(Lost & Run.Returns) &&
+                           !succeeding(Ends & R.Acquired);
+  const Choices Path =
+      IsNeverKept ? Choices::pathIn(Run.withoutFailure(Lost & Run.Returns))
+                  : explainExit(C, Lost);
 
   const auto *Overwrite = llvm::find_if(R.Overwrites, [&](const auto &Store) {
     return Path.takes(Store.first) && !Store.second->IsImplicit;

@@ -182,34 +182,38 @@ void Program::forEachComponent(
   }
 }
 
-bool Program::touchesToolkit(const Function &Definition) {
-  auto Known = [&](const Function &F) -> std::optional<bool> {
+static Involvement involvementOf(const Instr &I) {
+  if (I.Op >= Opcode::Acquire && I.Op <= Opcode::Reset &&
+      I.Op != Opcode::Free && I.Op != Opcode::Save)
+    return Involvement::Lifetimes;
+  return I.Op == Opcode::Status ||
+                 (I.Op == Opcode::Mark && MarkKind{I.Mode} == MarkKind::Launch)
+             ? Involvement::Calls
+             : Involvement::None;
+}
+
+Involvement Program::involvement(const Function &Definition) {
+  auto Known = [&](const Function &F) -> std::optional<Involvement> {
     const std::scoped_lock Guard(Lock);
-    auto Found = Touches.find(&F);
-    return Found == Touches.end() ? std::nullopt : std::optional(Found->second);
-  };
-  auto CallsToolkit = [&](const Function *F) {
-    return llvm::any_of(F->Code,
-                        [](const Instr &I) {
-                          return (I.Op >= Opcode::Status &&
-                                  I.Op <= Opcode::Measure &&
-                                  I.Op != Opcode::Free) ||
-                                 (I.Op == Opcode::Mark &&
-                                  MarkKind{I.Mode} == MarkKind::Launch);
-                        }) ||
-           llvm::any_of(callees(*F), [&](const Function *Callee) {
-             return Known(*Callee).value_or(false);
-           });
+    auto Found = Involvements.find(&F);
+    return Found == Involvements.end() ? std::nullopt
+                                       : std::optional(Found->second);
   };
   forEachComponent(
       Definition, [&](const Function &F) { return Known(F).has_value(); },
       [&](Component Members) {
-        const bool Result = llvm::any_of(Members, CallsToolkit);
+        Involvement Most = Involvement::None;
+        for (const Function *F : Members) {
+          for (const Instr &I : F->Code)
+            Most = std::max(Most, involvementOf(I));
+          for (const Function *Callee : callees(*F))
+            Most = std::max(Most, Known(*Callee).value_or(Involvement::None));
+        }
         const std::scoped_lock Guard(Lock);
         for (const Function *F : Members)
-          Touches[F] = Result;
+          Involvements[F] = Most;
       });
-  return Known(Definition).value_or(false);
+  return Known(Definition).value_or(Involvement::None);
 }
 
 const Report *Program::finished(const Function &F) {
@@ -235,19 +239,27 @@ const Summary *Program::summary(const Function &Definition) {
 }
 
 std::unique_ptr<Report> Program::analyze(const Function &F, Callees &Others) {
-  auto Out = std::make_unique<Report>();
-  Execution Run(Others, Opts);
-  Run.run(F);
-  if (!Run.gaveUp())
-    Judge(Run, *this, *Out).judgeAll();
-  if (Run.gaveUp()) {
-    Out = std::make_unique<Report>();
-    Out->GaveUp = true;
-  } else {
-    Out->Result = summarize(Run);
+  // If running loops twice is too much, running them once may do.
+  for (const bool RunsLoopsOnce : {false, true}) {
+    auto Out = std::make_unique<Report>();
+    Out->Of = &F;
+    Execution Run(Others, Opts);
+    if (RunsLoopsOnce)
+      Run.MaxUnrolledDepth = 0;
+    Run.run(F);
+    if (!Run.gaveUp())
+      Judge(Run, *this, *Out).judgeAll();
+    if (!Run.gaveUp()) {
+      Out->Result = summarize(Run);
+      Out->Traces = std::move(Run.Traces);
+      return Out;
+    }
+    if (F.Loops.empty())
+      break;
   }
+  auto Out = std::make_unique<Report>();
   Out->Of = &F;
-  Out->Traces = std::move(Run.Traces);
+  Out->GaveUp = true;
   return Out;
 }
 

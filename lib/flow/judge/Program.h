@@ -11,15 +11,23 @@
 
 namespace cudaleak::flow {
 
+/// What a function and its callees have to do with modelled functions.
+enum class Involvement : uint8_t {
+  None,
+  Calls, ///< They call some, but none that acquires, releases or switches.
+  Lifetimes,
+};
+
 /// Thread-safe. Two threads may analyse the same function at once, with equal
 /// results, of which one is kept.
 class Program : public Callees, public Surroundings {
 public:
   Program(Options Opts, Linker *Link) : Opts(Opts), Link(Link) {}
 
-  /// Whether \p Definition, or anything that it calls, calls a modelled
-  /// function.
-  bool touchesToolkit(const Function &Definition);
+  Involvement involvement(const Function &Definition);
+  bool touchesToolkit(const Function &Definition) {
+    return involvement(Definition) != Involvement::None;
+  }
   const Report &report(const Function &Definition);
   /// The report of the function with this index in \p U, wherever its body is.
   const Report *report(const Unit &U, uint32_t Index);
@@ -60,7 +68,7 @@ private:
   Linker *const Link;
   std::mutex Lock;
   llvm::DenseMap<const Unit *, std::unique_ptr<Index>> Indices;
-  llvm::DenseMap<const Function *, bool> Touches;
+  llvm::DenseMap<const Function *, Involvement> Involvements;
   llvm::DenseMap<const Function *, const Report *> Reports;
   /// Also those of earlier rounds of a recursion, whose traces others use.
   std::vector<std::unique_ptr<Report>> Owned;

@@ -48,8 +48,7 @@ static std::vector<Defect> mostSpecific(std::vector<Candidate> &Found) {
   return Result;
 }
 
-Facts UnitJudge::judge() {
-  Facts Result;
+void UnitJudge::gather() {
   Reports = reportsOf(U);
   for (const Report *R : Reports) {
     if (R->Of->is(Function::Main))
@@ -57,14 +56,29 @@ Facts UnitJudge::judge() {
     for (auto [Id, How] : R->Treatments)
       Treaters[Id].push_back(R);
   }
+}
 
+/// Whether the unit that holds the acquisition blames it on its class.
+bool UnitJudge::isMemberDefect(Place Acquisition) {
+  UnitJudge Theirs(Whole, *Acquisition.In);
+  Theirs.gather();
+  for (const Report *R : Theirs.Reports)
+    for (const Holding &H : R->Holdings)
+      if (reportedAt(*H.Origin) == Acquisition)
+        Theirs.judgeHolding(H, *R);
+  return !Theirs.Found.empty();
+}
+
+Facts UnitJudge::judge() {
+  gather();
+  Facts Result;
   for (const Function &F : U.Functions)
     if (F.is(Function::HasErrors) && F.is(Function::Reported))
       Result.SkippedFunctions.push_back({Place{&U, F.Site}.location(), F.Name});
   for (const Report *R : Reports) {
     if (!R->Of->is(Function::Reported))
       continue;
-    if (R->GaveUp)
+    if (R->GaveUp && Whole.involvement(*R->Of) == Involvement::Lifetimes)
       Result.SkippedFunctions.push_back({Place{&U, R->Of->Site}.location(),
                                          R->Of->Name,
                                          Skipped::Cause::TooComplex});
@@ -98,6 +112,8 @@ Facts UnitJudge::judge() {
 }
 
 bool UnitJudge::provisoHolds(const Candidate &C, const Report &In) {
+  if (C.Acquisition && C.Acquisition.In != &U && isMemberDefect(C.Acquisition))
+    return false;
   if (C.Needs == Candidate::Proviso::None)
     return true;
   if (C.Needs == Candidate::Proviso::IfProcessGoesOn)

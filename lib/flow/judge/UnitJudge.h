@@ -18,6 +18,8 @@ public:
 private:
   // UnitJudge.cpp
   std::vector<const Report *> reportsOf(const Unit &);
+  void gather();
+  bool isMemberDefect(Place Acquisition);
   bool provisoHolds(const Candidate &, const Report &);
   bool processGoesOn(const Defect &);
   void judgeContexts();

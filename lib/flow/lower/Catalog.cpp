@@ -32,6 +32,19 @@ bool Catalog::isInToolkit(StringRef Folder) {
   return ToolkitFolders[Folder] = Result;
 }
 
+/// Whether a system header is one of those of C or POSIX whose functions may
+/// block, and so are not marked as not throwing.
+static bool isCLibrary(StringRef Path) {
+  namespace path = llvm::sys::path;
+  const StringRef Folder = path::filename(path::parent_path(Path));
+  return Folder == "sys" || Folder == "bits" ||
+         (Folder == "include" &&
+          llvm::is_contained({"stdio.h", "stdlib.h", "unistd.h", "fcntl.h",
+                              "time.h", "signal.h", "semaphore.h", "wchar.h",
+                              "dirent.h", "syslog.h"},
+                             path::filename(Path)));
+}
+
 Catalog::File Catalog::file(SourceLocation Where) {
   const SourceManager &SM = Ctx.getSourceManager();
   if (Where.isInvalid())
@@ -53,7 +66,7 @@ Catalog::File Catalog::file(SourceLocation Where) {
     Result.From = Provenance::Toolkit;
   else if (Folder.contains("include/gtest") || Folder.contains("include/gmock"))
     Result.From = Provenance::GoogleTest;
-  else if (Result.Library || Path.empty())
+  else if (Result.Library || Path.empty() || (IsSystem && isCLibrary(Path)))
     Result.From = Provenance::Standard;
   return Files[Id] = Result;
 }
@@ -232,6 +245,17 @@ bool Catalog::mayHoldHandle(QualType T) {
     Result = true;
   }
   return Holders[Record] = Result;
+}
+
+const CXXDestructorDecl *Catalog::destructorOf(const CXXRecordDecl *Class) {
+  if (!Class || !(Class = Class->getDefinition()))
+    return nullptr;
+  if (!Class->isDependentContext())
+    return Class->getDestructor();
+  const auto Found =
+      llvm::find_if(Class->methods(), llvm::IsaPred<CXXDestructorDecl>);
+  return Found == Class->method_end() ? nullptr
+                                      : cast<CXXDestructorDecl>(*Found);
 }
 
 bool Catalog::isDeviceOnly(const FunctionDecl &F) {

@@ -75,6 +75,9 @@ public:
   static llvm::StringRef nameOf(const clang::NamedDecl *D) {
     return D && D->getIdentifier() ? D->getName() : "";
   }
+  /// Unlike CXXRecordDecl::getDestructor, it also finds that of a template.
+  static const clang::CXXDestructorDecl *
+  destructorOf(const clang::CXXRecordDecl *);
   static bool isDeviceOnly(const clang::FunctionDecl &);
 
 private:

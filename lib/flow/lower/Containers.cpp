@@ -70,7 +70,8 @@ std::optional<Reg> Lowering::lowerContainer(const Invocation &Call,
                : Anything;
   };
   auto Elements = [&] {
-    return IsArray ? Self.Where : load(storage(Self.Where), Sort::Pointer);
+    return IsArray ? part(Self.Where, "elements")
+                   : load(storage(Self.Where), Sort::Pointer);
   };
 
   if (Name == "size")
@@ -181,7 +182,10 @@ std::optional<Reg> Lowering::lowerSequence(const Invocation &Call,
       if (Args.size() > 1 && Types.mayHoldHandle(Args[1].Type))
         escape(Args[1].Where, EscapeMode::Contents);
     }
-    return store(SizeCell, value(Args[0]), Sort::Unsigned), Zero;
+    const Reg Size = value(Args[0]);
+    // No container has fewer than no elements.
+    when(compare(Operator::Less, Size, Zero), [&] { abort(); });
+    return store(SizeCell, Size, Sort::Unsigned), Zero;
   }
   if (isOneOf(Name, {"", "="}) &&
       Catalog::nameOf(Args[0].Type->getAsCXXRecordDecl()) ==

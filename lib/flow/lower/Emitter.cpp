@@ -83,26 +83,28 @@ void Emitter::pushCleanup(std::function<void()> Emit, Runs When) {
   Cleanups.push_back({std::move(Emit), When});
 }
 
-Label Emitter::route(Destination D) {
-  for (size_t I = Cleanups.size(); I > D.Depth; --I) {
+Label Emitter::route(Destination D, size_t Below) {
+  for (size_t I = std::min(Below, depth()); I > D.Depth; --I) {
     Cleanup &C = Cleanups[I - 1];
-    if ((C.When == Runs::WhenUnwinding && D.How != Destination::Unwind) ||
+    if (C.When == Runs::Never ||
+        (C.When == Runs::WhenUnwinding && D.How != Destination::Unwind) ||
         (C.When == Runs::UnlessReturning && D.How == Destination::Return))
       continue;
-    for (auto [Known, Entry] : C.Routes)
-      if (Known.To == D.To)
-        return Entry;
-    return C.Routes.emplace_back(D, label()).second;
+    for (const Route &Known : C.Routes)
+      if (Known.To.To == D.To)
+        return Known.Entry;
+    const Label Next = route(D, I - 1);
+    return C.Routes.emplace_back(Route{D, label(), Next}).Entry;
   }
   return D.To;
 }
 
 void Emitter::placeRouted(Label L) {
   for (Cleanup &C : Cleanups)
-    llvm::erase_if(C.Routes, [&](const auto &Route) {
-      if (Route.first.To == L)
-        place(Route.second);
-      return Route.first.To == L;
+    llvm::erase_if(C.Routes, [&](const Route &R) {
+      if (R.To.To == L)
+        place(R.Entry);
+      return R.To.To == L;
     });
   place(L);
 }
@@ -111,13 +113,13 @@ void Emitter::popCleanups(size_t Depth) {
   while (Cleanups.size() > Depth) {
     const Cleanup C = std::move(Cleanups.back());
     Cleanups.pop_back();
-    if (C.When != Runs::WhenUnwinding)
+    if (C.When == Runs::Always || C.When == Runs::UnlessReturning)
       C.Emit();
     if (C.Routes.empty())
       continue;
     const Label After = label();
     jump(After);
-    for (auto [D, Entry] : C.Routes) {
+    for (auto [D, Entry, Next] : C.Routes) {
       place(Entry);
       const bool Unwinds = D.How == Destination::Unwind;
       if (Unwinds)
@@ -125,7 +127,7 @@ void Emitter::popCleanups(size_t Depth) {
       C.Emit();
       if (Unwinds)
         emit({.Op = Opcode::Unwind, .Imm = -1});
-      jump(route(D));
+      jump(Next);
     }
     place(After);
   }

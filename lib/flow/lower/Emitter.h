@@ -25,7 +25,7 @@ public:
   };
 
   /// The ways out of a scope on which a cleanup runs.
-  enum class Runs { Always, WhenUnwinding, UnlessReturning };
+  enum class Runs { Always, WhenUnwinding, UnlessReturning, Never };
 
   explicit Emitter(Function &F);
 
@@ -64,6 +64,7 @@ public:
   }
   /// Completes \p Call with its arguments and the place where a throw goes.
   Reg call(Instr Call, llvm::ArrayRef<Argument>);
+  void abort() { emit({.Op = Opcode::Exit, .A = constant(1)}); }
   void raise(uint32_t Type, SiteId At);
   const Instr &at(Reg R) const { return F.Code[R]; }
 
@@ -82,10 +83,12 @@ public:
 
   size_t depth() const { return Cleanups.size(); }
   void pushCleanup(std::function<void()> Emit, Runs = Runs::Always);
+  /// Keeps later jumps from running the cleanup at \p Depth.
+  void disarm(size_t Depth) { Cleanups[Depth].When = Runs::Never; }
   /// Emits the cleanups above \p Depth, and the jumps that pass through them.
   void popCleanups(size_t Depth);
   /// The label that leads to \p D by way of the cleanups in between.
-  Label route(Destination D);
+  Label route(Destination D, size_t Below = SIZE_MAX);
   /// Places the label of a `goto` whose depth was not known when it was routed.
   void placeRouted(Label);
 
@@ -96,10 +99,16 @@ public:
   Destination Handler{0, 0, Destination::Unwind};
 
 private:
+  struct Route {
+    Destination To;
+    /// Where a copy of the cleanup starts, and where it goes on.
+    Label Entry, Next;
+  };
+
   struct Cleanup {
     std::function<void()> Emit;
     Runs When;
-    llvm::SmallVector<std::pair<Destination, Label>, 2> Routes;
+    llvm::SmallVector<Route, 2> Routes;
   };
 
   Function &F;

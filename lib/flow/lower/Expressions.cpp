@@ -225,7 +225,7 @@ Reg Lowering::lowerExpression(const Expr &E, Reg Into) {
   case Stmt::ArraySubscriptExprClass: {
     const auto &Subscript = cast<ArraySubscriptExpr>(E);
     const Reg Base = value(Subscript.getBase());
-    return element(index(Base, value(Subscript.getIdx())), E);
+    return access(element(Base, value(Subscript.getIdx()), E.getType()), E);
   }
   case Stmt::UnaryOperatorClass:
     return lowerUnary(cast<UnaryOperator>(E));
@@ -328,8 +328,16 @@ Reg Lowering::lowerUnknown(const Expr &E, Reg Into) {
   return unknown(E.isGLValue() ? Sort::Pointer : Types.sortOf(E.getType()));
 }
 
+Reg Lowering::element(Reg Base, Reg Index, QualType Element) {
+  const auto *Inner = Ctx.getAsConstantArrayType(Element);
+  if (Inner && Index != Zero)
+    Index = arith(Operator::Mul, Index,
+                  constant(Ctx.getConstantArrayElementCount(Inner)));
+  return index(Base, Index);
+}
+
 /// Numbers in arrays decide nothing, so reading one only uses the array.
-Reg Lowering::element(Reg Address, const Expr &E) {
+Reg Lowering::access(Reg Address, const Expr &E) {
   const QualType Type = E.getType();
   if (Type->isArithmeticType() && !Type->isDependentType())
     emit({.Op = Opcode::Use, .Site = Places.at(E.getExprLoc()), .A = Address});
@@ -410,11 +418,11 @@ Reg Lowering::lowerUnary(const UnaryOperator &E) {
     if (const auto *Subscript =
             dyn_cast<ArraySubscriptExpr>(Sub->IgnoreParens())) {
       const Reg Base = value(Subscript->getBase());
-      return index(Base, value(Subscript->getIdx()));
+      return element(Base, value(Subscript->getIdx()), Sub->getType());
     }
     return evaluate(Sub).Where;
   case UO_Deref:
-    return element(value(Sub), E);
+    return access(value(Sub), E);
   case UO_Extension:
     return evaluate(Sub).Where;
   case UO_Plus:
@@ -454,11 +462,14 @@ Reg Lowering::combine(BinaryOperatorKind Op, Reg L, QualType LeftType, Reg R,
   switch (Op) {
   case BO_Add:
     if (LeftType->isPointerType() || RightType->isPointerType())
-      return LeftType->isPointerType() ? index(L, R) : index(R, L);
+      return LeftType->isPointerType()
+                 ? element(L, R, LeftType->getPointeeType())
+                 : element(R, L, RightType->getPointeeType());
     return Arith(Operator::Add);
   case BO_Sub:
     if (LeftType->isPointerType() && !RightType->isPointerType())
-      return index(L, arith(Operator::Sub, Zero, R));
+      return element(L, arith(Operator::Sub, Zero, R),
+                     LeftType->getPointeeType());
     return Arith(Operator::Sub);
   case BO_Mul:
     return Arith(Operator::Mul);
@@ -514,7 +525,9 @@ Reg Lowering::lowerAssignment(const BinaryOperator &E) {
                   value(To), Type, New, From.Type, Type);
   const auto *Name = dyn_cast<DeclRefExpr>(E.getLHS()->IgnoreParens());
   store(To.Where, New, Types.sortOf(Type), At,
-        Name && Returned.contains(Name->getDecl()) ? 0 : StoreRecorded);
+        Name && Returned.contains(Name->getDecl())
+            ? StoreAssigned
+            : StoreAssigned | StoreRecorded);
   return E.isGLValue() && !E.isTypeDependent() ? To.Where : New;
 }
 

@@ -228,8 +228,9 @@ std::optional<Reg> Lowering::lowerUtility(const Invocation &Call) {
         Chosen->get(0).getKind() == TemplateArgument::Integral) {
       const int64_t Number = Chosen->get(0).getAsIntegral().getExtValue();
       if (Kind == LibraryType::Pair || Kind == LibraryType::Array)
-        return Kind == LibraryType::Pair ? pairMember(First.Where, Number)
-                                         : index(First.Where, constant(Number));
+        return Kind == LibraryType::Pair
+                   ? pairMember(First.Where, Number)
+                   : index(part(First.Where, "elements"), constant(Number));
     }
   }
   if (Args.size() == 2 && isOneOf(Name, {"swap", "exchange"}) &&
@@ -456,7 +457,7 @@ Reg Lowering::lowerUnmodelled(const Invocation &Call) {
       apply(Opcode::Fill, FillMode::Forget, Self->Where);
   }
   if (Callee && Callee->isNoReturn())
-    return emit({.Op = Opcode::Exit, .A = constant(1)}), Zero;
+    return abort(), Zero;
   if (Call.Into != Zero && Types.mayHoldHandle(Call.Result))
     apply(Opcode::Fill, FillMode::Forget, Call.Into);
   if (Call.Result->isVoidType() || Call.Into != Zero)

@@ -121,7 +121,9 @@ private:
   Reg lowerUnknown(const Expr &, Reg Into);
   Reg combine(clang::BinaryOperatorKind, Reg L, QualType, Reg R, QualType,
               QualType Result);
-  Reg element(Reg Address, const Expr &);
+  /// The address of an element. Arrays of arrays are laid out flat.
+  Reg element(Reg Base, Reg Index, QualType Element);
+  Reg access(Reg Address, const Expr &);
 
   // Objects.cpp
   void initialize(Reg Address, QualType, const Expr *Init, SiteId At = 0);

@@ -3,6 +3,7 @@
 /// Lowers the construction, copying and destruction of objects.
 
 #include "flow/lower/Lowering.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -13,6 +14,8 @@ namespace cudaleak::flow {
 static constexpr int64_t MaxElements = 8;
 /// A longer list of initialisers is a table of data.
 static constexpr size_t MaxInitializers = 64;
+/// A struct with more fields is copied as a whole.
+static constexpr unsigned MaxListedFields = 24;
 /// How many scalars of one object are copied.
 static constexpr unsigned MaxScalars = 128;
 
@@ -21,9 +24,10 @@ Reg Lowering::member(Reg Object, const FieldDecl &Member) {
   const LibraryType Kind = Types.libraryType(Ctx.getCanonicalTagType(&In));
   if (Kind == LibraryType::Pair)
     return pairMember(Object, Member.getFieldIndex());
-  // The scalars of a union are one cell, and a std::array is its elements.
-  if (Kind == LibraryType::Array ||
-      (In.isUnion() && !Catalog::isObject(Member.getType())))
+  if (Kind == LibraryType::Array)
+    return part(Object, "elements");
+  // The scalars of a union are one cell.
+  if (In.isUnion() && !Catalog::isObject(Member.getType()))
     return Object;
   return field(Object, Whole.field(Member));
 }
@@ -58,6 +62,19 @@ void Lowering::initializeList(Reg Address, QualType Type,
   auto IsZero = [](const Expr *Init) {
     return !Init || isa<ImplicitValueInitExpr>(Init);
   };
+  // The parts that are complete are destroyed if a later one throws.
+  SmallVector<size_t> Complete;
+  const llvm::scope_exit Disarm([&] {
+    for (const size_t Depth : Complete)
+      disarm(Depth);
+  });
+  auto InitializePart = [&](Reg Part, QualType Of, const Expr *Init) {
+    initialize(Part, Of, Init);
+    if (needsDestruction(Of)) {
+      Complete.push_back(depth());
+      destroyAtExit(Part, Of, Init->getExprLoc(), Runs::WhenUnwinding);
+    }
+  };
   if (const ArrayType *Array = Ctx.getAsArrayType(Type)) {
     const QualType Element = Array->getElementType();
     const bool IsTable =
@@ -65,8 +82,9 @@ void Lowering::initializeList(Reg Address, QualType Type,
     apply(Opcode::Fill, IsTable ? FillMode::Forget : FillMode::Zero, Address);
     for (auto [Number, Init] : llvm::enumerate(Inits))
       if (!IsTable && !IsZero(Init))
-        initialize(index(Address, constant(static_cast<int64_t>(Number))),
-                   Element, Init);
+        InitializePart(
+            element(Address, constant(static_cast<int64_t>(Number)), Element),
+            Element, Init);
     return;
   }
   const RecordDecl *Struct = Type->getAsRecordDecl();
@@ -80,7 +98,7 @@ void Lowering::initializeList(Reg Address, QualType Type,
     const llvm::SaveAndRestore Self(
         This, isa_and_nonnull<CXXDefaultInitExpr>(Init) ? Address : This);
     if (!IsZero(Init))
-      initialize(Part, Of, Init);
+      InitializePart(Part, Of, Init);
   };
   if (const auto *Class = dyn_cast<CXXRecordDecl>(Struct))
     for (const CXXBaseSpecifier &Base : Class->bases())
@@ -208,8 +226,7 @@ void Lowering::deleteObject(Reg Pointer, QualType Type, bool IsArray, SiteId At,
       escape(Pointer);
     return;
   }
-  const CXXDestructorDecl *Destructor =
-      IsComplete ? Class->getDestructor() : nullptr;
+  const CXXDestructorDecl *Destructor = Catalog::destructorOf(Class);
   // Which destructors run, or how many, is not known.
   if (Type.isNull() || Type->isDependentType() || (Class && !IsComplete) ||
       (IsArray && needsDestruction(Type)) ||
@@ -259,12 +276,12 @@ void Lowering::destroy(Reg Address, QualType Type, SiteId At) {
     if (!Array || Array->getSExtSize() > MaxElements)
       return escape(Address);
     for (int64_t I = Array->getSExtSize(); I-- > 0;)
-      destroy(index(Address, constant(I)), Array->getElementType(), At);
+      destroy(element(Address, constant(I), Array->getElementType()),
+              Array->getElementType(), At);
     return;
   }
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
-  const CXXDestructorDecl *Destructor =
-      Class ? Class->getDestructor() : nullptr;
+  const CXXDestructorDecl *Destructor = Catalog::destructorOf(Class);
   const LibraryType Kind = Types.libraryType(Type);
   if (!Class || (Class->isDependentContext() && !Destructor))
     return escape(Address, EscapeMode::Contents);
@@ -286,8 +303,8 @@ void Lowering::destroy(Reg Address, QualType Type, SiteId At) {
     if (llvm::is_contained(Destroying, Class))
       return escape(Address);
     Destroying.push_back(Class);
-    for (const FieldDecl *Member :
-         llvm::reverse(llvm::to_vector(Class->fields())))
+    const auto Members = llvm::to_vector(Class->fields());
+    for (const FieldDecl *Member : llvm::reverse(Members))
       if (needsDestruction(Member->getType()))
         destroy(member(Address, *Member), Member->getType(), At);
     for (const CXXBaseSpecifier &Base : llvm::reverse(Class->bases()))
@@ -316,7 +333,8 @@ void Lowering::copyBytes(Reg To, Reg From, QualType Outer, SiteId At) {
         return;
       }
       for (int64_t I = 0; I < Array->getSExtSize() && Budget > 0; ++I)
-        Self(Self, index(Target, constant(I)), index(Origin, constant(I)),
+        Self(Self, element(Target, constant(I), Array->getElementType()),
+             element(Origin, constant(I), Array->getElementType()),
              Array->getElementType());
       return;
     }
@@ -340,6 +358,14 @@ void Lowering::copyBytes(Reg To, Reg From, QualType Outer, SiteId At) {
     const RecordDecl *Struct = Type->getAsRecordDecl();
     if (!Struct || !(Struct = Struct->getDefinition()))
       return;
+    if (Struct->getNumFields() > MaxListedFields) {
+      emit({.Op = Opcode::Fill,
+            .Mode = static_cast<uint8_t>(FillMode::Copy),
+            .Site = At,
+            .A = Target,
+            .B = Origin});
+      return;
+    }
     if (const auto *Class = dyn_cast<CXXRecordDecl>(Struct))
       for (const CXXBaseSpecifier &Base : Class->bases())
         if (Types.libraryType(Base.getType()) == LibraryType::None)

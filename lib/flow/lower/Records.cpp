@@ -115,7 +115,7 @@ void UnitBuilder::describe(const CXXRecordDecl &Class, uint32_t Index) {
       R.Methods.push_back(Number);
   }
 
-  if (IsOwn && Class.hasNonTrivialDestructor()) {
+  if (IsOwn && (R.Destructor != 0 || Class.hasNonTrivialDestructor())) {
     Function Destroy{.Name = R.Name,
                      .Flags = Function::Destructor | Function::HasThis,
                      .Record = Index,
@@ -130,7 +130,7 @@ void UnitBuilder::describe(const CXXRecordDecl &Class, uint32_t Index) {
 }
 
 void UnitBuilder::describeCopies(const CXXRecordDecl &Class, Record &R) {
-  const CXXDestructorDecl *Destructor = Class.getDestructor();
+  const CXXDestructorDecl *Destructor = Catalog::destructorOf(&Class);
   if (!Destructor)
     return;
   if (const auto *Body = dyn_cast_or_null<CompoundStmt>(Destructor->getBody());

@@ -115,8 +115,7 @@ void Lowering::statement(const Stmt *S, bool InBlock) {
   case Stmt::IndirectGotoStmtClass:
   case Stmt::CoroutineBodyStmtClass:
     // Where these lead is not followed, so no path goes on from here.
-    emit({.Op = Opcode::Exit, .A = constant(1)});
-    return;
+    return abort();
   default:
     // One thread of a parallel region runs it as written.
     if (const auto *Directive = dyn_cast<OMPExecutableDirective>(S);

@@ -21,7 +21,8 @@ std::optional<Reg> Lowering::lowerModelled(const Invocation &Call) {
       Library && Types.provenance(Callee) == Provenance::Toolkit &&
       !isa<CXXMethodDecl>(Callee) && !Catalog::isObject(Call.Result) &&
       Callee.getEnclosingNamespaceContext()->isTranslationUnit();
-  if (Row || IsToolkitC)
+  if (IsToolkitC || (Row && (!Row->Effects.empty() || !Library ||
+                             !Catalog::isObject(Call.Result))))
     return lowerToolkitCall(Call, Row, Library);
   return lowerAnnotated(Call);
 }
@@ -57,8 +58,7 @@ void Lowering::lend(const Operand &Arg, QualType Param, SiteId At) {
       !(Pointee->isIntegerType() && Ctx.getTypeSize(Pointee) < 64))
     escape(Value, EscapeMode::Contents);
   else if (!Param->getPointeeType().isConstQualified() &&
-           (IsVariable || (!Pointee.isNull() && Pointee->isScalarType() &&
-                           !Param->getPointeeType()->isVoidType() &&
+           (IsVariable || (!Pointee.isNull() && !Pointee->isIncompleteType() &&
                            !Pointee->isFloatingType())))
     apply(Opcode::Fill, FillMode::Clobber, Value);
 }
@@ -164,7 +164,7 @@ void Lowering::lowerEffect(const Invocation &Call, const model::Effect &E,
       Address = member(Address, *Member);
       Type = Member->getType();
     }
-    if (Catalog::isObject(Type))
+    if (Catalog::isObject(Type) || Address == Zero)
       return;
   }
   const Sort Of = Types.sortOf(Type);
@@ -195,16 +195,14 @@ void Lowering::lowerEffect(const Invocation &Call, const model::Effect &E,
         return &Other != Arg && Other.Type->isPointerType() &&
                Other.Where != Zero && at(Other.Where).Op != Opcode::Local;
       });
-      Emit(Opcode::Activate, Handle(), IsKept);
+      Emit(Opcode::Activate, Handle(),
+           IsKept ? ScopeMode::Optional : ScopeMode::Plain);
     } else if (E.On.Where == Form::Result) {
       Result = Emit(Opcode::Acquire, Zero, false);
     } else {
-      // To end a capture into a graph gives that same graph back.
-      const bool MayGiveBack = Also(Action::Undo);
       auto Acquire = [&] {
-        store(Address,
-              Emit(Opcode::Acquire, MayGiveBack ? Handle() : Zero, MayGiveBack),
-              Of, Call.At);
+        store(Address, Emit(Opcode::Acquire, Zero, Also(Action::Undo)), Of,
+              Call.At);
       };
       if (E.On.Where == Form::Array && E.On.CountArg < Call.Args.size()) {
         apply(Opcode::Fill, FillMode::Irregular, Address);
@@ -222,13 +220,29 @@ void Lowering::lowerEffect(const Invocation &Call, const model::Effect &E,
     else if (Address != Zero)
       store(Address, Zero, Of);
     break;
-  case Action::Activate:
-    Emit(Opcode::Activate, Handle(), Also(Action::Acquire));
+  case Action::Activate: {
+    const bool TakesHandle =
+        E.On.Where == Form::Value &&
+        llvm::any_of(Call.Args, [&](const Operand &Other) {
+          return &Other != Arg && Other.Type->isPointerType() &&
+                 Other.Type->getPointeeType()->isRecordType() &&
+                 Other.Type->getPointeeType()->isIncompleteType();
+        });
+    Emit(Opcode::Activate, Handle(),
+         Also(Action::Acquire) ? ScopeMode::Optional
+         : TakesHandle         ? ScopeMode::IntoHandle
+                               : ScopeMode::Plain);
     break;
+  }
   case Action::Undo:
     // Destroying a context pops it only if it is current.
     Emit(Opcode::Undo, Handle(),
          Also(Action::Release) ? ReleaseMode::Eventually : ReleaseMode::Now);
+    // The first element of an array stands for it, and the others are unknown.
+    if (E.On.Where == Form::Array && E.On.CountArg < Call.Args.size())
+      when(compare(Operator::NotEqual, value(Call.Args[E.On.CountArg]),
+                   constant(1)),
+           [&] { Emit(Opcode::Undo, Anything, ReleaseMode::Eventually); });
     break;
   case Action::Save:
     // An exchange reads the new value before it writes the old one.

@@ -12,7 +12,9 @@ namespace cudaleak::flow {
 /// `cudaStreamPerThread`.
 static constexpr int64_t LowestAddress = 4096;
 static constexpr unsigned MaxDepth = 16;
-static constexpr unsigned MaxNumbers = 8, MaxReferences = 48;
+static constexpr unsigned MaxNumbers = 8, MaxVague = 2, MaxReferences = 32;
+/// How many pairs of alternatives an operation on vague numbers looks at.
+static constexpr unsigned MaxVaguePairs = 3;
 
 static int64_t saturatingAdd(int64_t L, int64_t R) {
   if (L == Term::Lowest || L == Term::Highest)
@@ -24,6 +26,23 @@ static int64_t negated(int64_t N) {
   if (N == Term::Lowest || N == Term::Highest)
     return N == Term::Lowest ? Term::Highest : Term::Lowest;
   return -N;
+}
+
+/// Whether \p T is a number that is neither known nor a status. Following many
+/// of those costs much and rarely decides the fate of a handle.
+static bool isVague(const Term *T) {
+  return !T->isReference() && T->K != Term::Const && T->Of != Sort::Pointer &&
+         T->Of != Sort::Status && T->Of != Sort::Bool;
+}
+
+static size_t countVague(const Value &V) {
+  return llvm::count_if(V, [](const Alternative &A) { return isVague(A.Is); });
+}
+
+static bool isTooVague(const Value &L, const Value &R) {
+  return L.size() * R.size() > MaxVaguePairs &&
+         ((countVague(L) > 0 && R.size() > 1) ||
+          (countVague(R) > 0 && L.size() > 1));
 }
 
 static Term ofSort(Term::Kind K, Sort Of) {
@@ -238,6 +257,8 @@ const Term *Algebra::arith(Operator Op, const Term *L, const Term *R, Sort Of,
 
 Value Algebra::arith(Operator Op, const Value &L, const Value &R, Sort Of,
                      int64_t Name) {
+  if (isTooVague(L, R) && Of != Sort::Status)
+    return symbol(Term::Opaque, Of);
   return combine(L, R, [&](const Term *Left, const Term *Right) -> Value {
     // `Failed |= call()` is zero exactly when both are.
     auto IsFlag = [](const Term *T) {
@@ -254,6 +275,8 @@ Value Algebra::arith(Operator Op, const Value &L, const Value &R, Sort Of,
 }
 
 Cond Algebra::compare(Operator Op, const Value &L, const Value &R) {
+  if (isTooVague(L, R))
+    return less(symbol(Term::Opaque, Sort::Bool), 1);
   Cond Result;
   for (auto [LeftWhen, Left] : L) {
     for (auto [RightWhen, Right] : R) {
@@ -284,6 +307,10 @@ Cond Algebra::less(const Term *T, int64_t Bound) {
     return Cond::when(Bound > T->Max);
   switch (T->K) {
   case Term::Offset:
+    // A counter in memory that has just been raised is positive.
+    if (T->A->K == Term::Initial && T->Imm > 0 && Bound <= 1 && Bound >= 0 &&
+        !isTested(T->A))
+      return {};
     return less(T->A, saturatingAdd(Bound, negated(T->Imm)));
   case Term::Negate:
     return ~less(T->A, saturatingAdd(negated(Bound), 1));
@@ -337,34 +364,36 @@ Cond Algebra::cut(const Term *T, int64_t Bound) {
 }
 
 Value Algebra::limit(const Value &V) {
-  if (V.size() <= MaxNumbers)
+  if (V.size() <= MaxVague)
     return V;
-  auto IsNumber = [](const Alternative &A) {
-    return !A.Is->isReference() && A.Is->Of != Sort::Pointer &&
-           !A.Is->isInput();
+  const bool MergeVague = countVague(V) > MaxVague;
+  const bool MergeRest = V.size() > MaxReferences;
+  auto IsExact = [](const Alternative &A) {
+    return A.Is->K == Term::Const || A.Is->Of == Sort::Status ||
+           A.Is->Of == Sort::Bool;
   };
-  const size_t Numbers = llvm::count_if(V, IsNumber);
-  const bool TooMany = V.size() - Numbers > MaxReferences;
-  if (Numbers <= MaxNumbers && !TooMany)
+  const bool MergeExact = llvm::count_if(V, IsExact) > MaxNumbers;
+  if (!MergeVague && !MergeExact && !MergeRest)
     return V;
 
   Value Result;
-  Cond Negative, Positive, Untested;
+  Cond Negative, Positive, Unknown;
   bool AllStatuses = true;
   for (const Alternative &A : V) {
     auto [When, T] = A;
-    // The newest alternative is the one that is about to be tested.
-    if (&A == V.end() - 1 || T->isZero() || T->K == Term::Handle ||
-        (!IsNumber(A) && !TooMany)) {
-      Result.add(When, T);
-    } else if (IsNumber(A) && (T->Min > 0 || T->Max < 0 || isTested(T) ||
-                               T->Of == Sort::Status)) {
-      AllStatuses &= T->Of == Sort::Status || T->K == Term::Const;
+    if (isVague(T) && MergeVague) {
+      (T->Min > 0 ? Positive : Unknown) |= When;
+      AllStatuses = false;
+      // The newest alternative is the one that is about to be tested.
+    } else if (IsExact(A) && MergeExact && &A != V.end() - 1) {
+      AllStatuses &= T->Of != Sort::Bool;
       Negative |= When & less(T, 0);
       Positive |= When - less(T, 1);
       Result.add(When & equals(T, 0), zero());
+    } else if (MergeRest && !IsExact(A) && T->K != Term::Handle) {
+      Unknown |= When;
     } else {
-      Untested |= When;
+      Result.add(When, T);
     }
   }
   if (Negative)
@@ -372,8 +401,8 @@ Value Algebra::limit(const Value &V) {
   if (Positive)
     Result.add(Positive, between(1, Term::Highest,
                                  AllStatuses ? Sort::Status : Sort::Signed));
-  if (Untested)
-    Result.add(Untested, symbol(Term::Opaque, Sort::Signed));
+  if (Unknown)
+    Result.add(Unknown, symbol(Term::Opaque, Sort::Signed));
   return Result;
 }
 

@@ -64,7 +64,9 @@ Cond Diagram::select(Cond If, Cond Then, Cond Else) {
   else if (Then.isAlways() && Else.node() < If.node() && !Else.isConstant())
     std::swap(If, Else);
 
-  const size_t Hash = llvm::hash_combine(If.node(), Then.node(), Else.node());
+  auto Bits = [](Cond C) { return reinterpret_cast<uintptr_t>(C.node()); };
+  const size_t Hash = llvm::densemap::detail::mix(
+      Bits(If) * 31 + Bits(Then) * 1021 + Bits(Else));
   const Cached &Old = Cache[Hash & (Cache.size() - 1)];
   if (Old.If == If && Old.Then == Then && Old.Else == Else)
     return Old.Result;
@@ -125,6 +127,30 @@ Cond Cond::forSome(llvm::function_ref<bool(const Variable &)> Chosen) const {
     return Done[C.N] = Result;
   };
   return Visit(Visit, *this);
+}
+
+// Coudert and Madre's "restrict".
+Cond Cond::given(Cond Care) const {
+  llvm::DenseMap<std::pair<const Node *, const Node *>, Cond> Done;
+  auto Visit = [&](auto &Self, Cond C, Cond In) -> Cond {
+    if (C.isConstant() || In.isConstant())
+      return C;
+    if (auto Old = Done.find({C.N, In.N}); Old != Done.end())
+      return Old->second;
+    Cond Result;
+    if (level(In) > level(C)) {
+      Result = Self(Self, C, In.low() | In.high());
+    } else {
+      const bool Splits = level(In) == level(C);
+      const Cond Low = Splits ? In.low() : In, High = Splits ? In.high() : In;
+      Result = !Low    ? Self(Self, C.high(), High)
+               : !High ? Self(Self, C.low(), Low)
+                       : C.top().Owner->node(C.top(), Self(Self, C.low(), Low),
+                                             Self(Self, C.high(), High));
+    }
+    return Done[{C.N, In.N}] = Result;
+  };
+  return Visit(Visit, *this, Care);
 }
 
 bool Cond::dependsOn(llvm::function_ref<bool(const Variable &)> Chosen) const {

@@ -82,6 +82,8 @@ public:
   Cond barring(Surprise Kinds) const;
   /// The paths that are in the set for some outcome of the chosen tests.
   Cond forSome(llvm::function_ref<bool(const Variable &)> Chosen) const;
+  /// A set that agrees with this one on the paths \p Care, and is simpler.
+  Cond given(Cond Care) const;
   /// Calls \p Visit on each test that the set depends on, maybe repeatedly.
   void forEachTest(llvm::function_ref<void(const Variable &)> Visit) const;
   bool dependsOn(llvm::function_ref<bool(const Variable &)> Chosen) const;
@@ -130,6 +132,7 @@ public:
   Cond add(Variable);
   void near(Cond C);
 
+  void allowSteps(size_t More) { MaxSteps += More; }
   /// Once set, results are meaningless and the function has to be given up.
   bool overflowed() const { return Steps > MaxSteps; }
 
@@ -137,7 +140,7 @@ private:
   friend class Cond;
   friend class Choices;
 
-  static constexpr size_t MaxSteps = 6'000'000;
+  size_t MaxSteps = 300'000;
 
   Cond node(const Variable &, Cond Low, Cond High);
   Cond select(Cond If, Cond Then, Cond Else);

@@ -10,6 +10,16 @@ namespace cudaleak::flow {
 /// Older fills of one object no longer show through.
 static constexpr size_t MaxFills = 4;
 
+bool Memory::isInObject(const Term *Part, const Term *Object) {
+  while (Part->isPart() && Part->A != Object)
+    Part = Part->A;
+  return Part->K == Term::Field;
+}
+
+static bool covers(const Memory::Fill &F, const Term *Address) {
+  return F.Mode != FillMode::Copy || Memory::isInObject(Address, F.Address);
+}
+
 const Memory::Node *Memory::find(const Term *Address) const {
   auto Found = Nodes.find(Address);
   return Found == Nodes.end() ? nullptr : &Found->second;
@@ -22,7 +32,36 @@ Memory::Node &Memory::link(const Term *Address) {
   return Nodes[Address];
 }
 
+const Term *Memory::rebase(const Term *Part, const Term *From, const Term *To) {
+  if (Part == From || !Part->isPart())
+    return To;
+  const Term *Outer = rebase(Part->A, From, To);
+  return Part->K == Term::Field ? Alg.field(Outer, Part->field())
+                                : Alg.index(Outer, Part->B);
+}
+
+std::pair<FillMode, const Term *> Memory::background(const Term *Object,
+                                                     Cond When) {
+  const Fill *Latest = nullptr;
+  for (const Term *T = Object; T; T = T->isPart() ? T->A : nullptr)
+    if (const Node *N = find(T))
+      for (const Fill *F : N->Fills)
+        if ((F->When & When) && (T == Object || covers(*F, Object)) &&
+            (!Latest || F->Time > Latest->Time))
+          Latest = F;
+  if (!Latest)
+    return {Object->IsInternal ? FillMode::Forget : FillMode::Copy, Object};
+  if (!When.implies(Latest->When))
+    return {FillMode::Forget, nullptr};
+  if (Latest->Mode == FillMode::Copy)
+    return {FillMode::Copy, rebase(Object, Latest->Address, Latest->Source)};
+  return {Latest->Mode == FillMode::Zero ? FillMode::Zero : FillMode::Forget,
+          nullptr};
+}
+
 Value Memory::filled(const Fill &F, const Term *Address, Sort Of) {
+  if (F.Mode == FillMode::Copy)
+    return Alg.initial(rebase(Address, F.Address, F.Source), Of);
   return F.Mode == FillMode::Zero ? Alg.zero()
                                   : Alg.initial(Address, Of, F.Version);
 }
@@ -32,7 +71,9 @@ Value Memory::unwritten(const Term *Address, Sort Of) {
   bool MayAlias = false;
   for (const Term *T = Address; T; T = T->isPart() ? T->A : nullptr) {
     if (const Node *N = find(T))
-      llvm::append_range(Covering, N->Fills);
+      for (const Fill *F : N->Fills)
+        if (covers(*F, Address))
+          Covering.push_back(F);
     // An element at an unknown index may be one that was written.
     if (T->K == Term::Index && T->B->K != Term::Const)
       MayAlias = true;
@@ -65,13 +106,15 @@ void Memory::write(Cell &C, const Value &V, Cond When, const Trace *Writer) {
 }
 
 void Memory::fill(const Term *Address, FillMode Mode, Cond When,
-                  llvm::function_ref<Cond(const Term *)> Keep) {
+                  llvm::function_ref<Cond(const Term *)> Keep,
+                  const Term *Source) {
   const Term *Version = Alg.symbol(
       Mode == FillMode::Clobber ? Term::Opaque : Term::Abstract, Sort::Signed);
   const Fill &F =
-      Fills.emplace_back(Fill{Address, Mode, When, Version, ++Time});
+      Fills.emplace_back(Fill{Address, Mode, When, Version, ++Time,
+                              Mode == FillMode::Copy ? Source : nullptr});
   auto &Own = link(Address).Fills;
-  if (When.isAlways())
+  if (When.isAlways() && Mode != FillMode::Copy)
     Own.clear();
   else if (Own.size() == MaxFills)
     Own.erase(Own.begin());
@@ -79,12 +122,19 @@ void Memory::fill(const Term *Address, FillMode Mode, Cond When,
   if (Mode == FillMode::Irregular)
     return;
   forEachCell(Address, [&](Cell &C) {
+    if (!covers(F, C.Address))
+      return;
     Cond Changed = When;
     for (auto [Guard, T] : C.Holds)
       Changed -= Guard & Keep(T);
     C.Holds =
         Alg.limit(Value::select(Changed, filled(F, C.Address, C.Of), C.Holds));
   });
+}
+
+const Term *Memory::copiedFrom(const Term *Object) const {
+  const Node *N = find(Object);
+  return N && !N->Fills.empty() ? N->Fills.back()->Source : nullptr;
 }
 
 void Memory::forEachCell(const Term *Address,

@@ -32,6 +32,8 @@ public:
     /// Tells the unknown content that it leaves from any other.
     const Term *Version = nullptr;
     unsigned Time = 0;
+    /// For a copy, the object whose content on entry it holds.
+    const Term *Source = nullptr;
   };
 
   explicit Memory(Algebra &Alg) : Alg(Alg) {}
@@ -45,7 +47,16 @@ public:
   /// Sets all of an object, except on the paths that \p Keep returns for a
   /// term that a cell holds.
   void fill(const Term *Address, FillMode, Cond When,
-            llvm::function_ref<Cond(const Term *)> Keep);
+            llvm::function_ref<Cond(const Term *)> Keep,
+            const Term *Source = nullptr);
+  /// The fill that gives a copy of \p Object the same unwritten cells.
+  std::pair<FillMode, const Term *> background(const Term *Object, Cond When);
+  /// The object of the caller that \p Object was last made a copy of, if any.
+  const Term *copiedFrom(const Term *Object) const;
+  /// Whether \p Part lies in the object, and not in the next ones of an array.
+  static bool isInObject(const Term *Part, const Term *Object);
+  /// The part of \p To that corresponds to \p Part of \p From.
+  const Term *rebase(const Term *Part, const Term *From, const Term *To);
 
   /// Visits the written cells at \p Address and in its fields and elements.
   void forEachCell(const Term *Address, llvm::function_ref<void(Cell &)>);
