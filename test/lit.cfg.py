@@ -29,6 +29,7 @@ config.substitutions += [
     ("%build", str(build)),
     ("%root", str(source.parent)),
     ("%python", str(build / "venv" / "bin" / "python")),
+    ("%verify", f"python3 {source / 'verify.py'}"),
     # '%exits 2 COMMAND' passes only if the command exits with that status.
     ("%exits", f"bash {source / 'Inputs' / 'exits.sh'}"),
 ]
