@@ -21,7 +21,8 @@ option(CUDALEAK_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 if(CUDALEAK_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr
                  -fno-sanitize-recover=all)
-  target_compile_options(cudaleakLLVM INTERFACE ${sanitizers} -g1)
+  target_compile_options(cudaleakLLVM INTERFACE ${sanitizers} -g1
+                         -fsanitize=fuzzer-no-link)
   target_link_options(cudaleakLLVM INTERFACE ${sanitizers})
 endif()
 

@@ -16,6 +16,7 @@ function(cudaleak_unittest name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endfunction()
 
+add_subdirectory(fuzz)
 add_subdirectory(unit)
 add_subdirectory(bench)
 

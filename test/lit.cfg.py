@@ -21,11 +21,14 @@ config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), config.llvm_tools_dir, config.cuda_bin_dir, os.environ["PATH"]]
 )
 config.environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")
+# LLVM's inline allocators would poison memory that its uninstrumented libraries then use.
+config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0"
 
 config.substitutions += [
     ("%plugin", str(build / "lib" / "libcudaleak-checks.so")),
     ("%cuda_include", str(cuda / "include")),
     ("%cuda_root", str(cuda)),
+    ("%cuda12_root", str(next(build.glob("venv/lib/*/site-packages/nvidia"), "missing"))),
     ("%build", str(build)),
     ("%root", str(source.parent)),
     ("%python", str(build / "venv" / "bin" / "python")),

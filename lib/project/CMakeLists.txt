@@ -35,7 +35,8 @@ cudaleak_library(cudaleakSettings
   LINK cudaleakChecks cudaleakCommands)
 
 cudaleak_library(cudaleakProject
-  Analysis.cpp Bodies.cpp Fix.cpp Frontend.cpp IncludeScan.cpp Inputs.cpp
+  Analysis.cpp Bodies.cpp Fix.cpp Frontend.cpp IncludeScan.cpp
+  IncludeWatcher.cpp Includers.cpp Inputs.cpp
   Lowering.cpp NoLint.cpp Outline.cpp PreamblePlan.cpp Preambles.cpp
   Program.cpp Project.cpp Snapshot.cpp Workers.cpp
   LINK ${CUDALEAK_TIDY_LIBRARY} cudaleakSettings)

@@ -15,6 +15,7 @@
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Parse/Parser.h"
 #include "clang/Sema/EnterExpressionEvaluationContext.h"
+#include "clang/Serialization/ASTReader.h"
 #include "clang/Serialization/ASTWriter.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -96,12 +97,15 @@ void instantiateSelectively(Sema &S, Bodies &Known) {
       break;
     for (auto [D, Where] : std::exchange(S.PendingInstantiations, {})) {
       auto *Function = dyn_cast<FunctionDecl>(D);
-      if (!Function)
-        LeftToSema.emplace_back(D, Where);
-      else if (!Known.canLeaveUninstantiated(*Function))
+      if (Function && Known.canLeaveUninstantiated(*Function))
+        continue;
+      if (Function)
         S.InstantiateFunctionDefinition(Where, Function, /*Recursive=*/false,
                                         /*DefinitionRequired=*/false,
                                         /*AtEndOfTU=*/true);
+      // After a preamble, its pattern may yet be defined.
+      if (!Function || !Function->isDefined())
+        LeftToSema.emplace_back(D, Where);
     }
   }
   // What is still pending may recurse without end, which Sema diagnoses.
@@ -110,10 +114,29 @@ void instantiateSelectively(Sema &S, Bodies &Known) {
 
 class ParseAction : public ASTFrontendAction {
 public:
-  ParseAction(Invocation Options, RecordingFileSystem &Files, bool Lean)
+  ParseAction(Invocation Options, RecordingFileSystem &Files, bool Lean,
+              ArrayRef<PreambleLink> Preamble)
       : Compiler(makeCompiler(std::move(Options), Files)),
         Collector(*Compiler, Files, Known), Lean(Lean) {
     Compiler->getDiagnostics().setClient(&Collector, /*ShouldOwn=*/false);
+    if (Preamble.empty())
+      return;
+    PreprocessorOptions &Preprocessor = Compiler->getPreprocessorOpts();
+    Preprocessor.ImplicitPCHInclude = Preamble.back().Path;
+    Preprocessor.DisablePCHOrModuleValidation =
+        DisableValidationForModuleKind::PCH;
+    Preprocessor.AllowPCHWithCompilerErrors = true;
+  }
+
+  /// The top-level declarations outside system headers and the preamble.
+  std::vector<Decl *> projectDecls() const {
+    std::vector<Decl *> Found;
+    for (Decl *D :
+         Compiler->getASTContext().getTranslationUnitDecl()->noload_decls())
+      if (!D->isFromASTFile() && D->getLocation().isValid() &&
+          !Compiler->getSourceManager().isInSystemHeader(D->getLocation()))
+        Found.push_back(D);
+    return Found;
   }
 
   /// Calls \p Use unless the file could not be opened.
@@ -162,6 +185,15 @@ private:
   bool Lean;
 };
 
+class Generator : public PCHGenerator {
+public:
+  using PCHGenerator::PCHGenerator;
+
+  uint64_t numberOf(const Decl *D) {
+    return getWriter().getDeclID(D).getRawValue();
+  }
+};
+
 class PrecompileAction : public ParseAction {
 public:
   using ParseAction::ParseAction;
@@ -169,30 +201,30 @@ public:
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
 
   std::shared_ptr<PCHBuffer> Buffer = std::make_shared<PCHBuffer>();
+  Generator *Writer = nullptr;
 
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef File) override {
     std::vector<std::unique_ptr<ASTConsumer>> Both;
     Both.push_back(ParseAction::CreateASTConsumer(CI, File));
-    Both.push_back(std::make_unique<PCHGenerator>(
+    Both.push_back(std::make_unique<Generator>(
         CI.getPreprocessor(), CI.getModuleCache(), /*OutputFile=*/"",
         /*isysroot=*/"", Buffer, CI.getCodeGenOpts(),
         ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
         /*AllowASTWithErrors=*/true, /*IncludeTimestamps=*/false));
+    Writer = static_cast<Generator *>(Both.back().get());
     return std::make_unique<MultiplexConsumer>(std::move(Both));
   }
 };
 
-/// The system headers or the other files that were read outside any preamble.
-std::vector<std::string> filesRead(const SourceManager &SM,
-                                   const RecordingFileSystem &Files,
-                                   bool System) {
+std::vector<std::string> projectFiles(const SourceManager &SM,
+                                      const RecordingFileSystem &Files) {
   std::vector<std::string> Paths;
   for (unsigned I = 0; I < SM.local_sloc_entry_size(); ++I) {
     const SrcMgr::SLocEntry &Entry = SM.getLocalSLocEntry(I);
     if (!Entry.isFile() ||
-        SrcMgr::isSystem(Entry.getFile().getFileCharacteristic()) != System)
+        SrcMgr::isSystem(Entry.getFile().getFileCharacteristic()))
       continue;
     if (OptionalFileEntryRef File = Entry.getFile().getContentCache().OrigEntry)
       Paths.push_back(Files.resolve(File->getName()));
@@ -243,12 +275,12 @@ Invocation makeInvocation(ArrayRef<std::string> FrontendArguments) {
   return Result;
 }
 
-void usePreamble(CompilerInvocation &Options, StringRef Path) {
-  PreprocessorOptions &Preprocessor = Options.getPreprocessorOpts();
-  Preprocessor.ImplicitPCHInclude = Path;
-  Preprocessor.DisablePCHOrModuleValidation =
-      DisableValidationForModuleKind::PCH;
-  Preprocessor.AllowPCHWithCompilerErrors = true;
+void replaceSource(CompilerInvocation &Options, StringRef Source) {
+  constexpr StringRef Name = "/cudaleak-preamble.h";
+  FrontendInputFile &Input = Options.getFrontendOpts().Inputs[0];
+  Input = FrontendInputFile(Name, Input.getKind());
+  Options.getPreprocessorOpts().addRemappedFile(
+      Name, llvm::MemoryBuffer::getMemBufferCopy(Source).release());
 }
 
 std::unique_ptr<CompilerInstance> makeCompiler(Invocation Options,
@@ -262,45 +294,40 @@ std::unique_ptr<CompilerInstance> makeCompiler(Invocation Options,
 }
 
 CompileErrors parse(Invocation Options, RecordingFileSystem &Files, bool Lean,
+                    ArrayRef<PreambleLink> Preamble,
                     llvm::function_ref<void(const ParsedFile &)> Use) {
-  ParseAction Action(std::move(Options), Files, Lean);
+  ParseAction Action(std::move(Options), Files, Lean, Preamble);
   return Action.run([&] {
-    ASTContext &Context = Action.Compiler->getASTContext();
-    const SourceManager &SM = Context.getSourceManager();
     std::vector<Decl *> Scope;
-    for (Decl *D : Context.getTranslationUnitDecl()->noload_decls())
-      if (!D->isFromASTFile() && D->getLocation().isValid() &&
-          !SM.isInSystemHeader(D->getLocation()))
-        Scope.push_back(D);
+    for (const auto &[Path, Numbers] : Preamble) {
+      ASTReader &Reader = *Action.Compiler->getASTReader();
+      auto &Link = *Reader.getModuleManager().lookupByFileName(Path);
+      for (uint64_t Number : Numbers)
+        Scope.push_back(
+            Reader.GetLocalDecl(Link, LocalDeclID::get(Reader, Link, Number)));
+    }
+    llvm::append_range(Scope, Action.projectDecls());
+    ASTContext &Context = Action.Compiler->getASTContext();
     Context.setTraversalScope(Scope);
     Use({Context, Action.Collector.Errors.Locations,
-         filesRead(SM, Files, /*System=*/false)});
+         projectFiles(Context.getSourceManager(), Files)});
   });
 }
 
-std::optional<Precompiled> precompile(Invocation Options, StringRef Source,
-                                      RecordingFileSystem &Files) {
-  constexpr StringRef Name = "/cudaleak-preamble.h";
-  FrontendInputFile &Input = Options->getFrontendOpts().Inputs[0];
-  Input = FrontendInputFile(Name, Input.getKind());
-  Options->getPreprocessorOpts().addRemappedFile(
-      Name, llvm::MemoryBuffer::getMemBufferCopy(Source).release());
+Precompiled precompile(Invocation Options, RecordingFileSystem &Files,
+                       ArrayRef<PreambleLink> Base) {
   Options->getLangOpts().CompilingPCH = true;
   Options->getLangOpts().PCHInstantiateTemplates = true;
-
-  PrecompileAction Action(std::move(Options), Files, /*Lean=*/true);
+  PrecompileAction Action(std::move(Options), Files, /*Lean=*/true, Base);
   Precompiled Result;
-  Action.run([&] {
-    CompilerInstance &Compiler = *Action.Compiler;
+  Result.Errors = Action.run([&] {
     if (!Action.Collector.Errors.Locations.empty())
       return;
-    Compiler.getASTConsumer().HandleTranslationUnit(Compiler.getASTContext());
-    Result.Files =
-        filesRead(Compiler.getSourceManager(), Files, /*System=*/true);
+    Action.Writer->HandleTranslationUnit(Action.Compiler->getASTContext());
+    Result.Bytes.assign(Action.Buffer->Data.data(), Action.Buffer->Data.size());
+    for (const Decl *D : Action.projectDecls())
+      Result.ProjectDecls.push_back(Action.Writer->numberOf(D));
   });
-  if (!Action.Buffer->IsComplete)
-    return std::nullopt;
-  Result.Bytes.assign(Action.Buffer->Data.data(), Action.Buffer->Data.size());
   return Result;
 }
 

@@ -27,9 +27,15 @@ frontendArguments(const clang::tooling::CompileCommand &,
 
 Invocation makeInvocation(llvm::ArrayRef<std::string> FrontendArguments);
 
-/// Makes an invocation start from a precompiled header. The caller answers for
-/// its being suitable: Clang's own checks are off.
-void usePreamble(clang::CompilerInvocation &, llvm::StringRef Path);
+/// One link in a chain of precompiled headers.
+struct PreambleLink {
+  std::string Path;
+  /// Its numbers for its top-level declarations outside system headers.
+  std::vector<uint64_t> ProjectDecls;
+};
+
+/// Makes an invocation read \p Source in place of its own file.
+void replaceSource(clang::CompilerInvocation &, llvm::StringRef Source);
 
 /// A compiler that reads through \p Files and reports nothing.
 std::unique_ptr<clang::CompilerInstance>
@@ -46,7 +52,8 @@ struct ParsedFile {
   /// Its traversal scope leaves out the system headers.
   clang::ASTContext &Context;
   llvm::ArrayRef<uint64_t> Errors;
-  /// What it read, apart from system headers, as the snapshot names them.
+  /// What it read, apart from system headers and the preamble, as the snapshot
+  /// names them.
   std::vector<std::string> ProjectFiles;
 };
 
@@ -54,19 +61,22 @@ struct ParsedFile {
 /// code and in the toolkit's function bodies do not count.
 ///
 /// \param Lean Whether to leave out the bodies that cannot matter.
+/// \param Preamble What to start from, base first. The caller answers for its
+/// being suitable: Clang's own checks are off.
 CompileErrors parse(Invocation, RecordingFileSystem &, bool Lean,
+                    llvm::ArrayRef<PreambleLink> Preamble,
                     llvm::function_ref<void(const ParsedFile &)> Use);
 
 struct Precompiled {
+  /// Empty if there are errors.
   std::string Bytes;
-  /// The headers that went into it, as the snapshot names them.
-  std::vector<std::string> Files;
+  std::vector<uint64_t> ProjectDecls;
+  CompileErrors Errors;
 };
 
-/// A lean parse of \p Source, in place of the invocation's own input. Nothing
-/// if it has errors.
-std::optional<Precompiled> precompile(Invocation, llvm::StringRef Source,
-                                      RecordingFileSystem &);
+/// A lean parse, written out.
+Precompiled precompile(Invocation, RecordingFileSystem &,
+                       llvm::ArrayRef<PreambleLink> Base);
 
 } // namespace cudaleak::project
 

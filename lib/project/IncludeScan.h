@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Finds the system headers of a file that could be read ahead of it.
+/// Gives each header of a file an identity, by which it can be shared.
 ///
-/// Most files reach the toolkit and the standard library through the project's
-/// own headers, so they have no common prefix to precompile. A header can be
-/// hoisted above the project's code unless the two meet in a macro.
+/// Files seldom start with the same includes, so there is no common prefix to
+/// precompile. But most headers read the same wherever they stand. An identity
+/// covers a header's contents and every way in which macros tie it to what came
+/// before, so one that has the same identity in a file and in a precompiled
+/// header can be taken from the latter.
 
 #ifndef CUDALEAK_PROJECT_INCLUDESCAN_H
 #define CUDALEAK_PROJECT_INCLUDESCAN_H
@@ -13,41 +15,37 @@
 
 namespace cudaleak::project {
 
-struct SystemHeader {
-  /// Of its path and contents.
-  Hash File = 0;
-  /// Of those and of the values of its macros. Headers with the same identity
-  /// read the same, whichever file includes them and whatever its other flags.
+struct Header {
   Hash Identity = 0;
   uint32_t Size = 0;
+  /// Absolute. Empty for a system header.
+  std::string Path;
+  /// What follows `#include` to read it on its own. Empty if it cannot be.
+  std::string Spelling;
+  /// Whether the command line includes it.
+  bool IsForced = false;
   /// The macros of the command line that it refers to.
   std::vector<std::string> Macros;
-};
-
-/// A system header that the project or the command line includes directly.
-struct RootHeader {
-  /// What stands between the angle brackets.
-  std::string Spelling;
-  /// Itself first, then all that it includes, as indices into the headers.
-  std::vector<uint32_t> Closure;
-  bool IsForced = false;
+  /// The headers that it includes or is tied to, as indices.
+  std::vector<uint32_t> Needs;
 };
 
 struct Includes {
   /// Of the language and target options, which a preamble must share.
   Hash Dialect = 0;
-  /// Those that can be hoisted, in the order in which they are first read.
-  std::vector<SystemHeader> Headers;
-  std::vector<RootHeader> Roots;
-  /// The size of all that the file reads, hoisted or not.
+  /// In the order in which they are first read. Those that are tied to the
+  /// source file itself are left out.
+  std::vector<Header> Headers;
+  /// The size of all that the file reads.
   uint64_t TotalSize = 0;
 };
 
 /// Runs the preprocessor over directives only, a small part of a parse.
 Includes scanIncludes(Invocation, RecordingFileSystem &);
 
-/// SystemHeader::File of a resolved path.
-Hash hashHeader(llvm::StringRef Path, Snapshot &);
+/// \p Indices, and all the headers that need one of them, directly or not.
+std::vector<bool> findDependents(llvm::ArrayRef<Header>,
+                                 std::vector<uint32_t> Indices);
 
 /// The name in the argument of `-D` or `-U`.
 llvm::StringRef macroName(llvm::StringRef Definition);

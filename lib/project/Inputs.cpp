@@ -4,8 +4,8 @@
 
 #include "project/Inputs.h"
 #include "project/Database.h"
+#include "project/Includers.h"
 #include "project/Nvcc.h"
-#include "project/Outline.h"
 #include "project/Paths.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/Sequence.h"

@@ -16,7 +16,7 @@ using namespace llvm;
 namespace cudaleak::project {
 namespace {
 
-/// Outlives an edit that leaves the directives alone.
+/// Outlives an edit that follows the last `#include`.
 struct ScanRecord {
   static constexpr StringLiteral Kind = "scan";
 
@@ -166,7 +166,7 @@ private:
   /// In a worker.
   void precompile(size_t Preamble, const Stale &Builder) {
     if (auto Record = Run.loadFresh<ScanRecord>(Builder.ScanKey))
-      Headers.build(Preamble, Record->Scan, makeInvocation(Record->Arguments),
+      Headers.build(Preamble, Record->Scan, *makeInvocation(Record->Arguments),
                     *viewFor(Builder));
   }
 
@@ -178,8 +178,10 @@ private:
     flow::Symbols Symbols = flow::symbols(Unit);
     Result.Defined = hashSymbols(Symbols.Defined);
     Result.Shared = hashSymbols(Symbols.Shared);
-    for (const std::string &Symbol : Symbols.Needed)
-      Result.Needed.push_back({hashBytes(Symbol), hashBytes(Symbol), false});
+    for (const std::string &Symbol : Symbols.Needed) {
+      auto [Name, IsShared] = flow::spelling(Symbol);
+      Result.Needed.push_back({hashBytes(Symbol), hashBytes(Name), IsShared});
+    }
   }
 
   /// In a worker. A fast parse that fails is not stored.
@@ -199,15 +201,19 @@ private:
         return encode(Answer);
       }
     Invocation Options = makeInvocation(Scanned.Arguments);
-    Answer.UsedPreamble = Fast && Headers.apply(Index, Scanned.Scan, *Options);
+    std::vector<PreambleLink> Preamble = Headers.chainFor(Index, Scanned.Scan);
+    Answer.UsedPreamble = !Preamble.empty();
 
     CompileErrors Errors =
-        parse(Options, *View, Fast, [&](const ParsedFile &Parsed) {
+        parse(Options, *View, Fast, Preamble, [&](const ParsedFile &Parsed) {
           if (Fast && !Parsed.Errors.empty())
             return;
           addUnit(Result, *flow::lower(Parsed.Context, Model, Parsed.Errors));
-          for (const std::string &Header : Parsed.ProjectFiles)
-            Result.Headers.push_back(hashBytes(realPath(Header)));
+          for (const std::string &Path : Parsed.ProjectFiles)
+            Result.Headers.push_back(hashBytes(realPath(Path)));
+          for (const Header &Read : Scanned.Scan.Headers)
+            if (!Read.Path.empty())
+              Result.Headers.push_back(hashBytes(realPath(Read.Path)));
         });
     if (!Errors.Locations.empty())
       Result.Failure = describe(Errors);
@@ -216,7 +222,7 @@ private:
 
     // The scan knows what the headers in the preamble depend on.
     for (const Dependency &Each : Scanned.Dependencies)
-      if (Each.Asked != Dependency::Question::Directives)
+      if (Each.Asked != Dependency::Question::Includes)
         View->ask(Each.Path, Each.Asked);
     if (Result.Unit && Result.Bytes.empty())
       Run.store(File.ParseKey,

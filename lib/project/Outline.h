@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// What a file's text says about it, without preprocessing it. This is how a
-/// run on a few files finds the others that it has to parse.
+/// What a file's text says about it, without preprocessing it.
 
 #ifndef CUDALEAK_PROJECT_OUTLINE_H
 #define CUDALEAK_PROJECT_OUTLINE_H
 
-#include "project/Snapshot.h"
-#include "project/Translate.h"
+#include "project/Archive.h"
 
 namespace cudaleak::project {
 
@@ -21,12 +19,17 @@ struct Outline {
 /// \param Text Followed by a null character.
 Outline outline(llvm::StringRef Text);
 
-/// The commands whose files may include any of \p Headers, directly or not.
-/// Conditions are ignored.
-///
-/// \param Headers Real paths.
-std::vector<size_t> findIncluders(llvm::ArrayRef<std::string> Headers,
-                                  llvm::ArrayRef<CompileCommand>, Snapshot &);
+/// The text up to an `#include`, or up to the end of the file.
+struct Passage {
+  /// Sorted hashes of the identifiers in code, and in `#if` and its kin.
+  std::vector<Hash> InCode, InConditions;
+  /// An offset into the file.
+  unsigned End = 0;
+  bool EndsInBraces = false;
+};
+
+/// \param Text Followed by a null character.
+std::vector<Passage> splitAtIncludes(llvm::StringRef Text);
 
 } // namespace cudaleak::project
 

@@ -12,43 +12,61 @@ namespace cudaleak::project {
 
 /// Precompiling headers costs this many parses of them, and a fixed amount.
 constexpr double BuildFactor = 1.5, BuildBytes = 250e3;
+/// Much of a system header is comments, and bodies that are skipped.
+constexpr double ProjectFactor = 3;
 /// What one more link in a chain of preambles costs each file that loads it.
 constexpr double LinkBytes = 40e3;
 
-unsigned PreamblePlanner::intern(const SystemHeader &Header) {
-  auto [It, IsNew] = Indices.try_emplace(Header.Identity, Identities.size());
-  if (IsNew) {
-    Identities.push_back(Header.Identity);
-    Sizes.push_back(Header.Size);
-  }
+unsigned PreamblePlanner::intern(const Header &Read) {
+  auto [It, IsNew] = Indices.try_emplace(Read.Identity, Nodes.size());
+  if (IsNew)
+    Nodes.push_back({Read.Identity, Read.Size, Read.Path.empty()});
+  Node &Known = Nodes[It->second];
+  Known.IsForced |= Read.IsForced;
+  if (Known.Spelling.empty())
+    Known.Spelling = Read.Spelling;
   return It->second;
 }
 
 void PreamblePlanner::addFile(size_t File, const Includes &Scan,
                               unsigned Parses) {
   std::vector<unsigned> Own;
-  for (const SystemHeader &Header : Scan.Headers)
-    Own.push_back(intern(Header));
+  for (const Header &Read : Scan.Headers)
+    Own.push_back(intern(Read));
   Member &Added = Members.emplace_back(File, Parses);
-  Added.Headers.resize(Identities.size());
-  for (unsigned Index : Own)
+  Added.Headers.resize(Nodes.size());
+  for (auto [Index, Read] : zip_equal(Own, Scan.Headers)) {
     Added.Headers.set(Index);
-
-  for (const RootHeader &Each : Scan.Roots) {
-    BitVector Closure(Identities.size());
-    Hash Contents = hashOf(Each.Spelling);
-    for (uint32_t Index : Each.Closure) {
-      Closure.set(Own[Index]);
-      Contents += Scan.Headers[Index].Identity;
-    }
-    RootsByContents.try_emplace(Contents, Each.Spelling,
-                                Scan.Headers[Each.Closure.front()].Identity,
-                                std::move(Closure), Each.IsForced);
+    for (uint32_t Needed : Read.Needs)
+      if (!is_contained(Nodes[Index].Needs, Own[Needed]))
+        Nodes[Index].Needs.push_back(Own[Needed]);
   }
 }
 
+void PreamblePlanner::findRoots() {
+  for (auto [Index, Top] : enumerate(Nodes)) {
+    if (Top.Spelling.empty())
+      continue;
+    Root Added{static_cast<unsigned>(Index), BitVector(Nodes.size()), true};
+    for (std::vector<unsigned> Work{Added.Index}; !Work.empty();) {
+      unsigned Next = Work.back();
+      Work.pop_back();
+      if (Added.Closure[Next])
+        continue;
+      Added.Closure.set(Next);
+      Added.IsAllSystem &= Nodes[Next].IsSystem;
+      append_range(Work, Nodes[Next].Needs);
+    }
+    Roots.push_back(std::move(Added));
+  }
+  // The order in which workers answered must not show in the plan.
+  sort(Roots, [&](const Root &A, const Root &B) {
+    return Nodes[A.Index].Identity < Nodes[B.Index].Identity;
+  });
+}
+
 std::optional<BitVector> PreamblePlanner::toBits(ArrayRef<Hash> Headers) const {
-  BitVector Bits(Identities.size());
+  BitVector Bits(Nodes.size());
   for (Hash Identity : Headers) {
     auto Found = Indices.find(Identity);
     if (Found == Indices.end())
@@ -61,7 +79,7 @@ std::optional<BitVector> PreamblePlanner::toBits(ArrayRef<Hash> Headers) const {
 double PreamblePlanner::weigh(const BitVector &Headers) const {
   double Bytes = 0;
   for (unsigned Index : Headers.set_bits())
-    Bytes += Sizes[Index];
+    Bytes += Nodes[Index].Size * (Nodes[Index].IsSystem ? 1 : ProjectFactor);
   return Bytes;
 }
 
@@ -70,7 +88,8 @@ PreamblePlanner::evaluate(std::vector<const Member *> Users, BitVector Shared,
                           const BitVector &Covered) const {
   Branch Result{std::move(Users), std::move(Shared), Covered};
   for (unsigned Index : Result.Roots.set_bits())
-    Result.Headers |= Roots[Index]->Closure;
+    if (!Result.Headers[Roots[Index].Index])
+      Result.Headers |= Roots[Index].Closure;
   double Parses = 0, Bytes = weigh(BitVector(Result.Headers).reset(Covered));
   for (const Member *User : Result.Members)
     Parses += User->Parses;
@@ -83,7 +102,7 @@ PreamblePlanner::Branch PreamblePlanner::bestBranch(const Branch &Trunk) const {
   Branch Best;
   DenseSet<BitVector> Tried;
   for (auto [Index, Candidate] : enumerate(Roots)) {
-    if (Candidate->Closure.subsetOf(Trunk.Headers))
+    if (Trunk.Headers[Candidate.Index])
       continue;
     std::vector<const Member *> Users;
     BitVector Shared(Roots.size(), true);
@@ -96,7 +115,7 @@ PreamblePlanner::Branch PreamblePlanner::bestBranch(const Branch &Trunk) const {
       continue;
     // Every CUDA file starts with the same prelude, so any later run gains
     // from a preamble that holds nothing else.
-    if (Candidate->IsForced && WillBeKept && Trunk.Headers.none()) {
+    if (Nodes[Candidate.Index].IsForced && WillBeKept && Trunk.Headers.none()) {
       Best = evaluate(Users, Shared.reset().set(Index), Trunk.Headers);
       Best.Gain = 1;
       return Best;
@@ -107,6 +126,16 @@ PreamblePlanner::Branch PreamblePlanner::bestBranch(const Branch &Trunk) const {
     if (Next.Gain > Best.Gain)
       Best = std::move(Next);
   }
+  if (Best.Gain <= 0)
+    return Best;
+
+  // System headers get a layer of their own, which outlasts edits to others.
+  BitVector System = Best.Roots;
+  for (unsigned Index : Best.Roots.set_bits())
+    System[Index] = Roots[Index].IsAllSystem;
+  Branch Layer = evaluate(Best.Members, System, Trunk.Headers);
+  if (Layer.Gain > 0)
+    return Layer;
   return Best;
 }
 
@@ -115,10 +144,10 @@ void PreamblePlanner::grow(PreamblePlan &Plan, std::optional<size_t> Base,
   for (Branch Next; (Next = bestBranch(Trunk)).Gain > 0;) {
     PlannedPreamble Added{0, Base, Next.Members.front()->File};
     for (unsigned Index : Next.Roots.set_bits())
-      if (!Roots[Index]->Closure.subsetOf(Trunk.Headers))
-        Added.Roots[Roots[Index]->Identity] = Roots[Index]->Spelling;
+      if (unsigned Top = Roots[Index].Index; !Trunk.Headers[Top])
+        Added.Roots[Nodes[Top].Identity] = Nodes[Top].Spelling;
     for (unsigned Index : Next.Headers.set_bits())
-      Added.Headers.push_back(Identities[Index]);
+      Added.Headers.push_back(Nodes[Index].Identity);
     sort(Added.Headers);
     Added.Key = hashOf(Base ? Plan.Preambles[*Base].Key : Seed, Added.Headers);
     Plan.Preambles.push_back(std::move(Added));
@@ -137,14 +166,13 @@ void PreamblePlanner::plan(PreamblePlan &Plan, ArrayRef<PlannedPreamble> Cached,
                            bool Kept) {
   Seed = KeySeed;
   WillBeKept = Kept;
-  for (const auto &[Contents, Each] : RootsByContents)
-    Roots.push_back(&Each);
+  findRoots();
   sort(Members,
        [](const Member &A, const Member &B) { return A.File < B.File; });
-  Branch Rest;
+  Branch Rest{.Headers = BitVector(Nodes.size())};
   for (Member &Each : Members) {
-    for (const Root *Candidate : Roots)
-      Each.Roots.push_back(Candidate->Closure.subsetOf(Each.Headers));
+    for (const Root &Candidate : Roots)
+      Each.Roots.push_back(Candidate.Closure.subsetOf(Each.Headers));
     Rest.Members.push_back(&Each);
   }
 

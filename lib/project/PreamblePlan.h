@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Chooses which system headers to precompile for which files.
+/// Chooses which headers to precompile for which files.
 ///
 /// The result is a tree. Each preamble extends its base with headers that all
 /// the files below it include, so no file sees a header that it did not ask
@@ -22,7 +22,7 @@ struct PlannedPreamble {
   std::optional<size_t> Base;
   /// The file whose command builds it. Nothing if it is in the cache.
   std::optional<size_t> Builder;
-  /// The spellings to include, by the identities of the headers they name.
+  /// What to include, by the identities of the headers.
   std::map<Hash, std::string> Roots;
   /// Sorted identities of all that it should then hold.
   std::vector<Hash> Headers;
@@ -52,11 +52,18 @@ public:
             bool WillBeKept);
 
 private:
-  struct Root {
-    std::string Spelling;
+  struct Node {
     Hash Identity;
+    uint32_t Size;
+    bool IsSystem, IsForced = false;
+    std::string Spelling;
+    std::vector<unsigned> Needs;
+  };
+  /// A header that can be included on its own, with all that it needs.
+  struct Root {
+    unsigned Index;
     llvm::BitVector Closure;
-    bool IsForced;
+    bool IsAllSystem;
   };
   struct Member {
     size_t File;
@@ -70,7 +77,8 @@ private:
     double Gain = 0;
   };
 
-  unsigned intern(const SystemHeader &);
+  unsigned intern(const Header &);
+  void findRoots();
   std::optional<llvm::BitVector> toBits(llvm::ArrayRef<Hash> Headers) const;
   double weigh(const llvm::BitVector &Headers) const;
   Branch evaluate(std::vector<const Member *>, llvm::BitVector Shared,
@@ -79,11 +87,8 @@ private:
   void grow(PreamblePlan &, std::optional<size_t> Base, Branch Trunk) const;
 
   llvm::DenseMap<Hash, unsigned> Indices;
-  std::vector<Hash> Identities;
-  std::vector<uint32_t> Sizes;
-  /// Ordered, so that the plan does not depend on the order of the files.
-  std::map<Hash, Root> RootsByContents;
-  std::vector<const Root *> Roots;
+  std::vector<Node> Nodes;
+  std::vector<Root> Roots;
   std::vector<Member> Members;
   Hash Seed = 0;
   bool WillBeKept = false;

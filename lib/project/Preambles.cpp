@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Builds, keeps and hands out precompiled system headers.
+/// Builds, keeps and hands out precompiled headers.
 
 #include "project/Preambles.h"
+#include "project/Paths.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/ADT/DenseSet.h"
@@ -15,9 +16,15 @@ namespace cudaleak::project {
 struct Preambles::Record {
   static constexpr StringLiteral Kind = "preamble";
 
-  /// The precompiled files of the chain, its own last. Empty if it does not
-  /// compile, which is then not tried again.
-  std::vector<Hash> Blobs;
+  struct Link {
+    Hash Blob = 0;
+    std::vector<uint64_t> ProjectDecls;
+  };
+
+  /// Its own comes last. Empty if nothing could be built.
+  std::vector<Link> Links;
+  /// The includes of the whole chain.
+  std::string Source;
   /// Sorted identities, with those of its bases.
   std::vector<Hash> Headers;
 };
@@ -39,7 +46,8 @@ const PreamblePlan &Preambles::plan() {
   DenseMap<Hash, bool> Checked;
   auto IsIntact = [&](Hash Key) {
     std::optional<Record> Stored = Store.load<Record>(Key);
-    return Stored && all_of(Stored->Blobs, [&](Hash Blob) {
+    return Stored && all_of(Stored->Links, [&](const Record::Link &Each) {
+             Hash Blob = Each.Blob;
              auto [It, IsNew] = Checked.try_emplace(Blob);
              return IsNew ? It->second = Store.blob(Blob) != nullptr
                           : It->second;
@@ -54,7 +62,7 @@ const PreamblePlan &Preambles::plan() {
     std::vector<PlannedPreamble> Cached;
     for (Hash Key : ArrayRef(Old.Keys).take_back(Catalogue::MaxSize))
       if (auto Stored = Store.load<Record>(Key);
-          Stored && !Stored->Blobs.empty() && !is_contained(New.Keys, Key)) {
+          Stored && !Stored->Links.empty() && !is_contained(New.Keys, Key)) {
         New.Keys.push_back(Key);
         Cached.push_back({.Key = Key, .Headers = std::move(Stored->Headers)});
       }
@@ -78,84 +86,159 @@ std::optional<Preambles::Record>
 Preambles::nearestUsable(std::optional<size_t> Index,
                          const Includes &Scan) const {
   DenseSet<Hash> Own;
-  for (const SystemHeader &Header : Scan.Headers)
-    Own.insert(Header.Identity);
+  for (const Header &Read : Scan.Headers)
+    Own.insert(Read.Identity);
   for (; Index; Index = Plan.Preambles[*Index].Base)
     if (auto Stored = Store.load<Record>(Plan.Preambles[*Index].Key);
-        Stored && !Stored->Blobs.empty() &&
+        Stored && !Stored->Links.empty() &&
         all_of(Stored->Headers, [&](Hash H) { return Own.contains(H); }))
       return Stored;
   return std::nullopt;
 }
 
-bool Preambles::apply(size_t File, const Includes &Scan,
-                      clang::CompilerInvocation &Options) const {
+std::vector<PreambleLink> Preambles::chainOf(const Record &Stored) const {
+  std::vector<PreambleLink> Chain;
+  for (const auto &[Blob, Decls] : Stored.Links)
+    Chain.push_back({Store.blobPath(Blob), Decls});
+  return Chain;
+}
+
+std::vector<PreambleLink> Preambles::chainFor(size_t File,
+                                              const Includes &Scan) const {
   auto Planned = Plan.OfFile.find(File);
   if (Planned == Plan.OfFile.end())
-    return false;
-  std::optional<Record> Usable = nearestUsable(Planned->second, Scan);
-  if (Usable)
-    usePreamble(Options, Store.blobPath(Usable->Blobs.back()));
-  return Usable.has_value();
+    return {};
+  return chainOf(nearestUsable(Planned->second, Scan).value_or(Record()));
 }
 
-/// Keeps of the builder's macros only \p Macros, and gives the preamble's text.
-/// It ends by undefining them, since each user brings its own.
-static std::string prepareSource(const PlannedPreamble &Planned,
-                                 const Includes &Scan,
-                                 const StringSet<> &Macros,
-                                 clang::PreprocessorOptions &Options) {
-  erase_if(Options.Macros, [&](const auto &Macro) {
-    return !Macros.contains(macroName(Macro.first));
-  });
-  Options.Includes.clear();
-  Options.MacroIncludes.clear();
-  std::string Source;
-  for (const SystemHeader &Header : Scan.Headers)
-    if (auto Root = Planned.Roots.find(Header.Identity);
-        Root != Planned.Roots.end())
-      Source += "#include <" + Root->second + ">\n";
-  for (const auto &[Text, IsUndefined] : Options.Macros)
-    Source += ("#undef " + macroName(Text) + "\n").str();
-  return Source;
-}
+namespace {
 
-void Preambles::build(size_t Index, const Includes &Scan, Invocation Options,
+/// The includes of a preamble, less those that turn out not to work in it.
+class Draft {
+public:
+  Draft(const PlannedPreamble &Planned, const Includes &Scan,
+        const clang::CompilerInvocation &Builder)
+      : Options(Builder) {
+    StringSet<> Macros;
+    for (const Header &Read : Scan.Headers) {
+      Wanted.insert(Read.Identity);
+      if (binary_search(Planned.Headers, Read.Identity))
+        Macros.insert_range(Read.Macros);
+      if (auto Root = Planned.Roots.find(Read.Identity);
+          Root != Planned.Roots.end())
+        Roots.push_back(Root->second);
+    }
+    clang::PreprocessorOptions &Preprocessor = Options.getPreprocessorOpts();
+    erase_if(Preprocessor.Macros, [&](const auto &Macro) {
+      return !Macros.contains(macroName(Macro.first));
+    });
+    Preprocessor.Includes.clear();
+    Preprocessor.MacroIncludes.clear();
+  }
+
+  std::string source() const {
+    std::string Text;
+    for (const std::string &Spelling : Roots)
+      Text += "#include " + Spelling + "\n";
+    return Text;
+  }
+
+  /// Leaves out roots until each header reads as it does in the builder. False
+  /// if that does not come about.
+  bool settle(const std::string &BaseSource, RecordingFileSystem &Files) {
+    std::vector<uint32_t> Foreign;
+    do {
+      Headers = scanIncludes(reading(BaseSource + source()), Files).Headers;
+      Foreign.clear();
+      for (auto [Index, Read] : enumerate(Headers))
+        if (!Wanted.contains(Read.Identity))
+          Foreign.push_back(Index);
+    } while (!Foreign.empty() && leaveOut(Foreign));
+    return Foreign.empty() && !Roots.empty();
+  }
+
+  /// A header may need declarations that only its includer had made.
+  bool leaveOutFaulty(const CompileErrors &Errors) {
+    std::vector<uint32_t> Project;
+    for (auto [Index, Read] : enumerate(Headers)) {
+      if (Read.Path.empty())
+        continue;
+      if (realPath(Read.Path) == Errors.First.Where.File)
+        return leaveOut({static_cast<uint32_t>(Index)});
+      Project.push_back(Index);
+    }
+    return leaveOut(Project);
+  }
+
+  /// It ends by undefining the command line's macros, since each file that uses
+  /// the preamble brings its own.
+  Invocation toCompile() const {
+    std::string Text = source();
+    for (const auto &[Macro, IsUndefined] :
+         Options.getPreprocessorOpts().Macros)
+      Text += ("#undef " + macroName(Macro) + "\n").str();
+    return reading(Text);
+  }
+
+  /// Of the whole chain, as of the last call of settle().
+  std::vector<Header> Headers;
+
+private:
+  Invocation reading(StringRef Text) const {
+    auto Copy = std::make_shared<clang::CompilerInvocation>(Options);
+    replaceSource(*Copy, Text);
+    return Copy;
+  }
+
+  /// False if no root needs any of these headers.
+  bool leaveOut(std::vector<uint32_t> Indices) {
+    StringSet<> Affected;
+    for (auto [Read, Needs] :
+         zip_equal(Headers, findDependents(Headers, std::move(Indices))))
+      if (Needs)
+        Affected.insert(Read.Spelling);
+    size_t Before = Roots.size();
+    erase_if(Roots, [&](StringRef Root) { return Affected.contains(Root); });
+    return Roots.size() < Before;
+  }
+
+  clang::CompilerInvocation Options;
+  std::vector<std::string> Roots;
+  DenseSet<Hash> Wanted;
+};
+
+} // namespace
+
+void Preambles::build(size_t Index, const Includes &Scan,
+                      const clang::CompilerInvocation &Builder,
                       RecordingFileSystem &Files) {
+  constexpr unsigned MaxAttempts = 3;
   const PlannedPreamble &Planned = Plan.Preambles[Index];
   Record Result = nearestUsable(Planned.Base, Scan).value_or(Record());
-  if (!Result.Blobs.empty())
-    usePreamble(*Options, Store.blobPath(Result.Blobs.back()));
-
-  StringSet<> Macros;
-  DenseMap<Hash, const SystemHeader *> ByFile;
-  for (const SystemHeader &Header : Scan.Headers) {
-    ByFile[Header.File] = &Header;
-    if (binary_search(Planned.Headers, Header.Identity))
-      Macros.insert_range(Header.Macros);
+  Draft Contents(Planned, Scan, Builder);
+  for (unsigned Attempt = 0;
+       Attempt < MaxAttempts && Contents.settle(Result.Source, Files);
+       ++Attempt) {
+    Precompiled Built =
+        precompile(Contents.toCompile(), Files, chainOf(Result));
+    if (Built.Bytes.empty()) {
+      if (Contents.leaveOutFaulty(Built.Errors))
+        continue;
+      break;
+    }
+    std::optional<Hash> Blob = Store.addBlob(Built.Bytes);
+    if (!Blob)
+      return;
+    Result.Links.push_back({*Blob, std::move(Built.ProjectDecls)});
+    Result.Source += Contents.source();
+    for (const Header &Read : Contents.Headers)
+      Result.Headers.push_back(Read.Identity);
+    sort(Result.Headers);
+    Result.Headers.erase(unique(Result.Headers), Result.Headers.end());
+    return Store.store(Planned.Key, Result);
   }
-  std::string Source =
-      prepareSource(Planned, Scan, Macros, Options->getPreprocessorOpts());
-  std::optional<Precompiled> Built = precompile(Options, Source, Files);
-  if (!Built)
-    return Store.store(Planned.Key, Record());
-
-  // In their new order the headers may have included others than planned.
-  for (const std::string &Path : Built->Files) {
-    const SystemHeader *Header =
-        ByFile.lookup(hashHeader(Path, Files.snapshot()));
-    if (!Header || !all_of(Header->Macros, [&](StringRef Name) {
-          return Macros.contains(Name);
-        }))
-      return Store.store(Planned.Key, Record());
-    Result.Headers.push_back(Header->Identity);
-  }
-  sort(Result.Headers);
-  Result.Headers.erase(unique(Result.Headers), Result.Headers.end());
-  if (std::optional<Hash> Blob = Store.addBlob(Built->Bytes)) {
-    Result.Blobs.push_back(*Blob);
-    Store.store(Planned.Key, Result);
-  }
+  // Later runs do not try again.
+  Store.store(Planned.Key, Record());
 }
 
 } // namespace cudaleak::project

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Builds, keeps and hands out precompiled system headers.
+/// Builds, keeps and hands out precompiled headers.
 
 #ifndef CUDALEAK_PROJECT_PREAMBLES_H
 #define CUDALEAK_PROJECT_PREAMBLES_H
@@ -24,16 +24,18 @@ public:
 
   /// Builds a planned preamble, once its base has been tried, from the scan and
   /// the invocation of its builder. Failure only makes some parses slower.
-  void build(size_t Index, const Includes &, Invocation, RecordingFileSystem &);
+  void build(size_t Index, const Includes &, const clang::CompilerInvocation &,
+             RecordingFileSystem &);
 
-  /// Makes a file's invocation use its preamble, or else the nearest base that
-  /// was built and suits it. False if there is none.
-  bool apply(size_t File, const Includes &, clang::CompilerInvocation &) const;
+  /// A file's preamble, or else the nearest base that was built and suits it.
+  std::vector<PreambleLink> chainFor(size_t File, const Includes &) const;
 
 private:
   struct Record;
   std::optional<Record> nearestUsable(std::optional<size_t> Index,
                                       const Includes &) const;
+
+  std::vector<PreambleLink> chainOf(const Record &) const;
 
   const Cache &Store;
   bool WillBeKept;

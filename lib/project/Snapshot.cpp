@@ -63,6 +63,14 @@ std::optional<Directives> Snapshot::directives(StringRef Path) {
   return Scan->Failed ? std::nullopt : std::optional<Directives>(Scan->All);
 }
 
+ArrayRef<Passage> Snapshot::passages(StringRef Path) {
+  ErrorOr<StringRef> Text = contents(Path);
+  std::vector<Passage> &Known = Files[Path].Passages;
+  if (Text && Known.empty())
+    Known = splitAtIncludes(*Text);
+  return Known;
+}
+
 Hash Snapshot::hashContents(StringRef Path) {
   File &Entry = Files[Path];
   if (Entry.ContentsHash)
@@ -77,17 +85,15 @@ Hash Snapshot::hashContents(StringRef Path) {
   return *(Entry.ContentsHash = Buffer ? hashBytes((*Buffer)->getBuffer()) : 0);
 }
 
-Hash Snapshot::hashDirectives(StringRef Path) {
+Hash Snapshot::hashIncludes(StringRef Path) {
   const ErrorOr<vfs::Status> &Status = status(Path);
   if (!Status || !Status->isRegularFile())
     return 0;
-  std::optional<Directives> All = directives(Path);
-  if (!All)
-    return hashContents(Path);
-  std::string Text;
-  raw_string_ostream OS(Text);
-  clang::printDependencyDirectivesAsSource(*contents(Path), *All, OS);
-  return hashBytes(Text);
+  ArrayRef<Passage> All = passages(Path);
+  if (All.size() < 2)
+    return All.size();
+  StringRef Text = *contents(Path);
+  return hashBytes(Text.take_front(Text.find('\n', All.end()[-2].End)));
 }
 
 Hash Snapshot::hashListing(StringRef Path) {
@@ -108,8 +114,8 @@ Hash Snapshot::answer(StringRef Path, Question Asked) {
   }
   case Question::Contents:
     return hashContents(Path);
-  case Question::Directives:
-    return hashDirectives(Path);
+  case Question::Includes:
+    return hashIncludes(Path);
   case Question::Listing:
     return hashListing(Path);
   }

@@ -5,7 +5,7 @@
 #ifndef CUDALEAK_PROJECT_SNAPSHOT_H
 #define CUDALEAK_PROJECT_SNAPSHOT_H
 
-#include "project/Archive.h"
+#include "project/Outline.h"
 #include "report/Sources.h"
 #include "clang/Lex/DependencyDirectivesScanner.h"
 #include "llvm/ADT/StringMap.h"
@@ -20,8 +20,8 @@ struct Dependency {
     /// another.
     Type,
     Contents,
-    /// Like Contents, but a change outside preprocessor directives is none.
-    Directives,
+    /// Like Contents, but only up to the last `#include`.
+    Includes,
     Listing,
   };
 
@@ -44,6 +44,8 @@ public:
   /// Nothing if the file cannot be read or is malformed.
   std::optional<Directives> directives(llvm::StringRef Path);
 
+  llvm::ArrayRef<Passage> passages(llvm::StringRef Path);
+
   Hash answer(llvm::StringRef Path, Dependency::Question);
   bool unchanged(llvm::ArrayRef<Dependency>);
 
@@ -59,10 +61,11 @@ private:
     std::unique_ptr<llvm::MemoryBuffer> Buffer;
     std::optional<Hash> ContentsHash;
     std::optional<Scanned> Scan;
+    std::vector<Passage> Passages;
   };
 
   Hash hashContents(llvm::StringRef Path);
-  Hash hashDirectives(llvm::StringRef Path);
+  Hash hashIncludes(llvm::StringRef Path);
   Hash hashListing(llvm::StringRef Path);
 
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk;

@@ -9,3 +9,7 @@ list(JOIN CUDAToolkit_INCLUDE_DIRS ":" cuda_include)
 target_compile_definitions(ModelTests PRIVATE
                            CUDALEAK_CUDA_INCLUDE="${cuda_include}")
 cudaleak_unittest(LedgerTests LedgerTest.cpp LINK cudaleakLauncher)
+cudaleak_unittest(ProjectTests CommandsTest.cpp ProjectTest.cpp
+                  LINK cudaleakProject)
+target_compile_definitions(ProjectTests PRIVATE
+                           CUDALEAK_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")

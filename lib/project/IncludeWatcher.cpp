@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Follows the preprocessor, and notes how macros tie headers to one another.
+///
+/// A file is tied to an earlier one in two ways: it names a macro that the
+/// other defined, or it defines a macro that the other named. System headers
+/// are taken to work in any order, so between one of them and any other file
+/// only directives count, and between two of them nothing does.
+
+#include "project/IncludeWatcher.h"
+#include "project/Paths.h"
+#include "clang/Lex/HeaderSearch.h"
+#include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace clang;
+
+namespace cudaleak::project {
+namespace {
+
+/// One reading of a file.
+struct Frame {
+  /// Nothing for the command line.
+  std::optional<uint32_t> Index;
+  OptionalFileEntryRef File;
+  bool IsFirst = false, IsSystem = false, IsInBraces = false;
+  /// What is left of a project file's text.
+  ArrayRef<Passage> Passages;
+
+  llvm::DenseSet<Hash> Ties;
+  llvm::SetVector<uint32_t> Needs;
+  llvm::SetVector<const IdentifierInfo *> Macros;
+
+  /// Whatever the command line does to it shows in its first reading.
+  bool isRepeatedSystem() const { return IsSystem && !IsFirst; }
+};
+
+struct Macro {
+  const IdentifierInfo *Name = nullptr;
+  /// The project file that last defined or undefined it.
+  std::optional<uint32_t> ChangedBy;
+  /// Of what the command line does to it, while no file has changed it.
+  Hash FromCommandLine = 0;
+
+  bool isProjects() const { return ChangedBy || FromCommandLine; }
+};
+
+class Watcher : public PPCallbacks {
+public:
+  Watcher(Preprocessor &PP, RecordingFileSystem &View,
+          std::vector<Header> &Files)
+      : PP(PP), View(View), Files(Files) {
+    for (const auto &[Text, IsUndefined] : PP.getPreprocessorOpts().Macros) {
+      StringRef Name = macroName(Text);
+      Macros[hashBytes(Name)] = {PP.getIdentifierInfo(Name), std::nullopt,
+                                 hashOf(Text, IsUndefined)};
+    }
+  }
+
+  void LexedFileChanged(FileID ID, LexedFileChangeReason Reason,
+                        SrcMgr::CharacteristicKind Kind, FileID,
+                        SourceLocation) override {
+    if (Reason == LexedFileChangeReason::ExitFile)
+      return leave();
+    Frame Next;
+    Next.IsInBraces = IncludeIsInBraces;
+    if ((Next.File = PP.getSourceManager().getFileEntryRefForID(ID))) {
+      Next.Index = indexOf(*Next.File, Kind);
+      Next.IsFirst = Entered.insert(*Next.Index).second;
+      StringRef Path = Files[*Next.Index].Path;
+      Next.IsSystem = Path.empty();
+      if (!Next.IsSystem)
+        Next.Passages =
+            View.snapshot().passages(View.resolve(Next.File->getName()));
+    }
+    Stack.push_back(std::move(Next));
+  }
+
+  void InclusionDirective(SourceLocation Directive, const Token &,
+                          StringRef Spelling, bool, CharSourceRange,
+                          OptionalFileEntryRef File, StringRef, StringRef,
+                          const Module *, bool,
+                          SrcMgr::CharacteristicKind Kind) override {
+    Frame &Includer = Stack.back();
+    IncludeIsInBraces =
+        readUpTo(PP.getSourceManager().getFileOffset(Directive)) ||
+        Includer.IsInBraces;
+    if (!File)
+      return;
+    uint32_t Index = indexOf(*File, Kind);
+    Includer.Needs.insert(Index);
+    // The system's own includes may name headers that do not work alone.
+    if (Header &Included = Files[Index];
+        !Includer.IsSystem && Included.Path.empty() &&
+        PP.getHeaderSearchInfo().getFileDirFlavor(*File) != SrcMgr::C_User) {
+      Included.Spelling = ("<" + Spelling + ">").str();
+      Included.IsForced |= !Includer.Index;
+    }
+  }
+
+  void HasInclude(SourceLocation, StringRef Spelling, bool,
+                  OptionalFileEntryRef File,
+                  SrcMgr::CharacteristicKind) override {
+    if (!Stack.back().isRepeatedSystem())
+    Stack.back().Ties.insert(hashOf(Spelling, File.has_value()));
+  }
+
+  void MacroDefined(const Token &Name, const MacroDirective *Made) override {
+    change(Name, /*IsNew=*/!Made->getPrevious());
+    // It may be expanded in code, which is not looked at.
+    if (Stack.back().IsSystem)
+      for (const Token &Part : Made->getMacroInfo()->tokens())
+        inDirective(Part);
+  }
+  void MacroUndefined(const Token &Name, const MacroDefinition &,
+                      const MacroDirective *) override {
+    change(Name, /*IsNew=*/false);
+  }
+  void MacroExpands(const Token &Name, const MacroDefinition &, SourceRange,
+                    const MacroArgs *) override {
+    inDirective(Name);
+  }
+  void Defined(const Token &Name, const MacroDefinition &,
+               SourceRange) override {
+    inDirective(Name);
+  }
+  void Ifdef(SourceLocation, const Token &Name,
+             const MacroDefinition &) override {
+    inDirective(Name);
+  }
+  void Ifndef(SourceLocation, const Token &Name,
+              const MacroDefinition &) override {
+    inDirective(Name);
+  }
+
+private:
+  uint32_t indexOf(FileEntryRef File, SrcMgr::CharacteristicKind Kind) {
+    auto [It, IsNew] = Indices.try_emplace(File, Files.size());
+    if (!IsNew)
+      return It->second;
+    std::string Name = View.resolve(File.getName()), Path = absolutePath(Name);
+    bool IsSystem = SrcMgr::isSystem(Kind);
+    Plain.push_back(
+        hashOf(Path, IsSystem,
+               View.snapshot().answer(Name, Dependency::Question::Contents)));
+    Files.push_back({Plain.back(), static_cast<uint32_t>(File.getSize()),
+                     IsSystem ? "" : Path});
+    return It->second;
+  }
+
+  void leave() {
+    readUpTo(~0U);
+    Frame Left = std::move(Stack.back());
+    Stack.pop_back();
+    if (!Left.Index)
+      return;
+    bool IsGuarded =
+        PP.getHeaderSearchInfo().isFileMultipleIncludeGuarded(*Left.File);
+    // A header without a guard is read anew as part of each includer. Most such
+    // system headers have an inner guard, and do their work only once.
+    if (!IsGuarded && (!Left.IsSystem || Left.isRepeatedSystem())) {
+      Stack.back().Ties.insert_range(Left.Ties);
+      Stack.back().Needs.insert_range(Left.Needs);
+      Stack.back().Macros.insert_range(Left.Macros);
+    }
+    if (!Left.IsFirst)
+      return;
+    Header &Entry = Files[*Left.Index];
+    for (Hash Tie : Left.Ties)
+      Entry.Identity += Tie;
+    Entry.Needs.assign(Left.Needs.begin(), Left.Needs.end());
+    for (const IdentifierInfo *Name : Left.Macros)
+      Entry.Macros.emplace_back(Name->getName());
+    if (!Left.IsSystem && Left.IsInBraces)
+      ++Entry.Identity;
+    else if (!Left.IsSystem && IsGuarded)
+      Entry.Spelling = '"' + Entry.Path + '"';
+  }
+
+  /// Takes in the identifiers before an offset, and says if that is in braces.
+  bool readUpTo(unsigned Offset) {
+    Frame &Current = Stack.back();
+    bool IsInBraces = false;
+    while (!Current.Passages.empty() &&
+           Current.Passages.front().End <= Offset) {
+      const Passage &Next = Current.Passages.consume_front();
+      IsInBraces = Next.EndsInBraces;
+      for (Hash Name : Next.InCode) {
+        NamedBy[Name].push_back(*Current.Index);
+        if (auto Known = Macros.find(Name);
+            Known != Macros.end() && Known->second.isProjects())
+          use(Known->second);
+      }
+      for (Hash Name : Next.InConditions) {
+        TestedBy[Name].push_back(*Current.Index);
+        if (auto Known = Macros.find(Name); Known != Macros.end())
+          use(Known->second);
+      }
+    }
+    return IsInBraces;
+  }
+
+  /// Ties the current file to a macro's present definition.
+  void use(const Macro &Used) {
+    Frame &Current = Stack.back();
+    const MacroInfo *Definition = PP.getMacroInfo(Used.Name);
+    if (Used.ChangedBy == Current.Index ||
+        (!Used.ChangedBy && Current.isRepeatedSystem()) ||
+        (!Used.isProjects() && !Definition))
+      return;
+    if (Used.ChangedBy)
+      Current.Needs.insert(*Used.ChangedBy);
+    if (Used.FromCommandLine) {
+      Current.Macros.insert(Used.Name);
+      Current.Ties.insert(Used.FromCommandLine);
+    }
+    if (!Current.Ties.insert(hashOf(Used.Name->getName(), hash(Definition)))
+             .second ||
+        !Definition)
+      return;
+    // The names in its body are expanded here too.
+    for (const Token &Part : Definition->tokens())
+      if (const Macro *Inner = find(Part); Inner && Inner->isProjects())
+        use(*Inner);
+  }
+
+  Hash hash(const MacroInfo *Definition) {
+    if (!Definition)
+      return 0;
+    auto [It, IsNew] = Definitions.try_emplace(Definition, 1);
+    SmallString<64> Buffer;
+    if (IsNew)
+      for (const Token &Part : Definition->tokens())
+        It->second = hashOf(It->second, PP.getSpelling(Part, Buffer));
+    return It->second;
+  }
+
+  const Macro *find(const Token &Word) const {
+    const IdentifierInfo *Name = Word.getIdentifierInfo();
+    auto Found = Name ? Macros.find(hashBytes(Name->getName())) : Macros.end();
+    return Found == Macros.end() ? nullptr : &Found->second;
+  }
+
+  void inDirective(const Token &Word) {
+    if (!Stack.back().IsSystem)
+      return;
+    if (const Macro *Known = find(Word); Known && Known->isProjects())
+      use(*Known);
+  }
+
+  void change(const Token &Word, bool IsNew) {
+    Frame &Current = Stack.back();
+    if (!Current.Index)
+      return;
+    const IdentifierInfo *Name = Word.getIdentifierInfo();
+    Hash Key = hashBytes(Name->getName());
+    Macro &Known = Macros[Key];
+    auto TieTo = [&](uint32_t Earlier) {
+      if (Earlier == Current.Index)
+        return;
+      Current.Needs.insert(Earlier);
+      Current.Ties.insert(Plain[Earlier]);
+    };
+    if (!Current.IsSystem)
+      for_each(NamedBy.lookup(Key), TieTo);
+    // System headers define NULL and assert again and again, to one effect.
+    if (!Current.IsSystem || IsNew)
+      for_each(TestedBy.lookup(Key), TieTo);
+    if (Known.ChangedBy)
+      TieTo(*Known.ChangedBy);
+    if (Known.FromCommandLine && !Current.isRepeatedSystem()) {
+      Current.Macros.insert(Name);
+      Current.Ties.insert(Known.FromCommandLine);
+    }
+    Known = {Name, Current.IsSystem ? std::nullopt : Current.Index};
+  }
+
+  Preprocessor &PP;
+  RecordingFileSystem &View;
+  std::vector<Header> &Files;
+  /// For each file, its identity without its ties.
+  std::vector<Hash> Plain;
+  std::vector<Frame> Stack;
+  bool IncludeIsInBraces = false;
+  llvm::DenseMap<const FileEntry *, uint32_t> Indices;
+  llvm::DenseSet<uint32_t> Entered;
+  /// By the hashes of their names. The compiler's own macros are not here.
+  llvm::DenseMap<Hash, Macro> Macros;
+  llvm::DenseMap<const MacroInfo *, Hash> Definitions;
+  /// The project files that have so far held each identifier, in code and in
+  /// conditions.
+  llvm::DenseMap<Hash, SmallVector<uint32_t, 2>> NamedBy, TestedBy;
+};
+
+} // namespace
+
+std::unique_ptr<PPCallbacks> watchIncludes(Preprocessor &PP,
+                                           RecordingFileSystem &View,
+                                           std::vector<Header> &Files) {
+  return std::make_unique<Watcher>(PP, View, Files);
+}
+
+} // namespace cudaleak::project
