@@ -3,10 +3,6 @@
 /// Which function bodies the analysis can do without.
 
 #include "project/Bodies.h"
-#include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DeclTemplate.h"
-#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 
@@ -14,31 +10,21 @@ namespace cudaleak::project {
 
 bool isDeviceOnly(const Decl &D) {
   const FunctionDecl *Function = D.getAsFunction();
-  return Function && (Function->hasAttr<CUDAGlobalAttr>() ||
-                      (Function->hasAttr<CUDADeviceAttr>() &&
-                       !Function->hasAttr<CUDAHostAttr>()));
+  return Function && flow::Catalog::isDeviceOnly(*Function);
 }
 
-Bodies::Origin Bodies::originOf(const Decl &D) {
-  const SourceManager &SM = D.getASTContext().getSourceManager();
-  SourceLocation Loc = SM.getExpansionLoc(D.getLocation());
-  if (Loc.isInvalid())
-    return Origin::Standard;
-  auto [It, IsNew] = Origins.try_emplace(SM.getFileID(Loc), Origin::Project);
-  if (IsNew && SM.isInSystemHeader(Loc)) {
-    StringRef Path = SM.getFilename(Loc);
-    if (Path.contains("/c++/") || Path.contains("/lib/clang/"))
-      It->second = Origin::Standard;
-    else if (Path.contains("/cuda"))
-      It->second = Origin::Toolkit;
-  }
-  return It->second;
+flow::Provenance Bodies::provenance(const Decl &D) {
+  // A model can only add to the bodies that are never read, so leaving it out
+  // is safe, and lets all models share preambles.
+  static const model::Model NoModel;
+  if (!Libraries)
+    Libraries.emplace(D.getASTContext(), NoModel);
+  return Libraries->provenance(D);
 }
 
 bool Bodies::canSkip(const Decl &D) {
-  Origin From = originOf(D);
-  return From == Origin::Toolkit ||
-         (From == Origin::Standard && !D.isTemplated());
+  return isInToolkit(D) ||
+         (provenance(D) >= flow::Provenance::Standard && !D.isTemplated());
 }
 
 bool Bodies::canLeaveUninstantiated(const FunctionDecl &Function) {
@@ -56,8 +42,9 @@ bool Bodies::involvesProject(const Decl &D) {
       Arguments = List->asArray();
   const DeclContext *Parent = D.getDeclContext()->getRedeclContext();
   bool Result =
-      originOf(D) == Origin::Project ||
-      any_of(Arguments, [&](const auto &A) { return involvesProject(A); }) ||
+      provenance(D) < flow::Provenance::Standard ||
+      any_of(
+          Arguments, [&](const auto &A) { return involvesProject(A); }) ||
       (!Parent->isFileContext() && involvesProject(*cast<Decl>(Parent)));
   return Involved[&D] = Result;
 }

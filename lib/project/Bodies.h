@@ -5,14 +5,8 @@
 #ifndef CUDALEAK_PROJECT_BODIES_H
 #define CUDALEAK_PROJECT_BODIES_H
 
-#include "clang/Basic/SourceLocation.h"
+#include "flow/lower/Catalog.h"
 #include "llvm/ADT/DenseMap.h"
-
-namespace clang {
-class Decl;
-class FunctionDecl;
-class TemplateArgument;
-} // namespace clang
 
 namespace cudaleak::project {
 
@@ -27,7 +21,7 @@ public:
   bool canSkip(const clang::Decl &);
 
   bool isInToolkit(const clang::Decl &D) {
-    return originOf(D) == Origin::Toolkit;
+    return provenance(D) == flow::Provenance::Toolkit;
   }
 
   /// Whether a specialisation is a library's, and none of its arguments is
@@ -35,13 +29,11 @@ public:
   bool canLeaveUninstantiated(const clang::FunctionDecl &);
 
 private:
-  enum class Origin { Project, Toolkit, Standard };
-
-  Origin originOf(const clang::Decl &);
+  flow::Provenance provenance(const clang::Decl &);
   bool involvesProject(const clang::Decl &);
   bool involvesProject(const clang::TemplateArgument &);
 
-  llvm::DenseMap<clang::FileID, Origin> Origins;
+  std::optional<flow::Catalog> Libraries;
   llvm::DenseMap<const clang::Decl *, bool> Involved;
 };
 

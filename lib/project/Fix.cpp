@@ -90,7 +90,9 @@ private:
   }
 
   StringRef textOf(const std::string &File) {
-    return Files.textFrom({File, 1, 1});
+    // Unlike textFrom, this keeps a byte order mark.
+    ArrayRef<StringRef> Lines = Files.lines(File);
+    return StringRef(Lines.front().begin(), Lines.back().end() - Lines.front().begin());
   }
 
   std::optional<Splice> locate(const std::string &File,

@@ -55,8 +55,12 @@ public:
 
 private:
   bool isHarmless(const Diagnostic &Info) {
-    // A call between host and device: nvcc lets many of them pass.
-    if (Info.getID() == diag::err_ref_bad_target)
+    // Calls between host and device, many of which nvcc lets pass, and rules
+    // for variables that only the device sees.
+    if (llvm::is_contained<unsigned>(
+            {diag::err_ref_bad_target, diag::err_cuda_extern_shared,
+             diag::err_shared_var_init, diag::err_dynamic_var_init},
+            Info.getID()))
       return true;
     if (!Compiler.hasSema() || Info.getID() == diag::err_pp_file_not_found)
       return false;

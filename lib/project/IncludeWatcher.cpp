@@ -63,18 +63,21 @@ public:
                         SourceLocation) override {
     if (Reason == LexedFileChangeReason::ExitFile)
       return leave();
-    Frame Next;
+    Frame &Next = Stack.emplace_back();
     Next.IsInBraces = IncludeIsInBraces;
-    if ((Next.File = PP.getSourceManager().getFileEntryRefForID(ID))) {
-      Next.Index = indexOf(*Next.File, Kind);
-      Next.IsFirst = Entered.insert(*Next.Index).second;
-      StringRef Path = Files[*Next.Index].Path;
-      Next.IsSystem = Path.empty();
-      if (!Next.IsSystem)
-        Next.Passages =
-            View.snapshot().passages(View.resolve(Next.File->getName()));
+    if (!(Next.File = PP.getSourceManager().getFileEntryRefForID(ID)))
+      return;
+    Next.Index = indexOf(*Next.File, Kind);
+    Next.IsFirst = Entered.insert(*Next.Index).second;
+    Next.IsSystem = Files[*Next.Index].Path.empty();
+    std::string Name = View.resolve(Next.File->getName());
+    if (!Next.IsSystem) {
+      Next.Passages = View.snapshot().passages(Name);
+      return;
     }
-    Stack.push_back(std::move(Next));
+    // Clang's scanner leaves out an '#ifdef' that holds only code.
+    for (Hash Tested : View.snapshot().ifdefNames(Name))
+      useIfProjects(Tested);
   }
 
   void InclusionDirective(SourceLocation Directive, const Token &,
@@ -123,14 +126,6 @@ public:
   }
   void Defined(const Token &Name, const MacroDefinition &,
                SourceRange) override {
-    inDirective(Name);
-  }
-  void Ifdef(SourceLocation, const Token &Name,
-             const MacroDefinition &) override {
-    inDirective(Name);
-  }
-  void Ifndef(SourceLocation, const Token &Name,
-              const MacroDefinition &) override {
     inDirective(Name);
   }
 
@@ -188,9 +183,7 @@ private:
       IsInBraces = Next.EndsInBraces;
       for (Hash Name : Next.InCode) {
         NamedBy[Name].push_back(*Current.Index);
-        if (auto Known = Macros.find(Name);
-            Known != Macros.end() && Known->second.isProjects())
-          use(Known->second);
+        useIfProjects(Name);
       }
       for (Hash Name : Next.InConditions) {
         TestedBy[Name].push_back(*Current.Index);
@@ -221,8 +214,14 @@ private:
       return;
     // The names in its body are expanded here too.
     for (const Token &Part : Definition->tokens())
-      if (const Macro *Inner = find(Part); Inner && Inner->isProjects())
-        use(*Inner);
+      if (const IdentifierInfo *Name = Part.getIdentifierInfo())
+        useIfProjects(hashBytes(Name->getName()));
+  }
+
+  void useIfProjects(Hash Name) {
+    if (auto Known = Macros.find(Name);
+        Known != Macros.end() && Known->second.isProjects())
+      use(Known->second);
   }
 
   Hash hash(const MacroInfo *Definition) {
@@ -236,17 +235,10 @@ private:
     return It->second;
   }
 
-  const Macro *find(const Token &Word) const {
-    const IdentifierInfo *Name = Word.getIdentifierInfo();
-    auto Found = Name ? Macros.find(hashBytes(Name->getName())) : Macros.end();
-    return Found == Macros.end() ? nullptr : &Found->second;
-  }
-
   void inDirective(const Token &Word) {
-    if (!Stack.back().IsSystem)
-      return;
-    if (const Macro *Known = find(Word); Known && Known->isProjects())
-      use(*Known);
+    if (const IdentifierInfo *Name = Word.getIdentifierInfo();
+        Name && Stack.back().IsSystem)
+      useIfProjects(hashBytes(Name->getName()));
   }
 
   void change(const Token &Word, bool IsNew) {

@@ -128,4 +128,16 @@ std::vector<Passage> splitAtIncludes(StringRef Text) {
   return Passages;
 }
 
+std::vector<Hash> findIfdefNames(StringRef Text) {
+  DenseSet<Hash> Names;
+  for (size_t At = 0; (At = Text.find('#', At)) != StringRef::npos;) {
+    StringRef Rest = Text.substr(++At).ltrim(" \t");
+    Rest.consume_front("el");
+    if (Rest.consume_front("ifdef") || Rest.consume_front("ifndef"))
+      Names.insert(hashBytes(Rest.ltrim().take_while(
+          [](char C) { return isAsciiIdentifierContinue(C); })));
+  }
+  return sorted(Names);
+}
+
 } // namespace cudaleak::project

@@ -31,6 +31,10 @@ struct Passage {
 /// \param Text Followed by a null character.
 std::vector<Passage> splitAtIncludes(llvm::StringRef Text);
 
+/// Hashes of the names after `ifdef` and `ifndef`, in comments too. Much faster
+/// than reading tokens.
+std::vector<Hash> findIfdefNames(llvm::StringRef Text);
+
 } // namespace cudaleak::project
 
 #endif // CUDALEAK_PROJECT_OUTLINE_H

@@ -71,6 +71,14 @@ ArrayRef<Passage> Snapshot::passages(StringRef Path) {
   return Known;
 }
 
+ArrayRef<Hash> Snapshot::ifdefNames(StringRef Path) {
+  ErrorOr<StringRef> Text = contents(Path);
+  std::optional<std::vector<Hash>> &Known = Files[Path].IfdefNames;
+  if (!Known)
+    Known = findIfdefNames(Text ? *Text : "");
+  return *Known;
+}
+
 Hash Snapshot::hashContents(StringRef Path) {
   File &Entry = Files[Path];
   if (Entry.ContentsHash)

@@ -45,6 +45,7 @@ public:
   std::optional<Directives> directives(llvm::StringRef Path);
 
   llvm::ArrayRef<Passage> passages(llvm::StringRef Path);
+  llvm::ArrayRef<Hash> ifdefNames(llvm::StringRef Path);
 
   Hash answer(llvm::StringRef Path, Dependency::Question);
   bool unchanged(llvm::ArrayRef<Dependency>);
@@ -62,6 +63,7 @@ private:
     std::optional<Hash> ContentsHash;
     std::optional<Scanned> Scan;
     std::vector<Passage> Passages;
+    std::optional<std::vector<Hash>> IfdefNames;
   };
 
   Hash hashContents(llvm::StringRef Path);

@@ -8,6 +8,8 @@ struct Counter {
   int Value = 0;
 };
 
+extern __shared__ Counter FromElsewhere;
+
 __global__ void child() {}
 
 __global__ void parent(float *Out) {
