@@ -3,6 +3,7 @@
 /// Reads function definitions and identifiers from a file's raw tokens.
 
 #include "project/Outline.h"
+#include "clang/Basic/CharInfo.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/DenseSet.h"
 
