@@ -92,7 +92,8 @@ private:
   StringRef textOf(const std::string &File) {
     // Unlike textFrom, this keeps a byte order mark.
     ArrayRef<StringRef> Lines = Files.lines(File);
-    return StringRef(Lines.front().begin(), Lines.back().end() - Lines.front().begin());
+    return StringRef(Lines.front().begin(),
+                     Lines.back().end() - Lines.front().begin());
   }
 
   std::optional<Splice> locate(const std::string &File,

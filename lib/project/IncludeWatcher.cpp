@@ -106,7 +106,7 @@ public:
                   OptionalFileEntryRef File,
                   SrcMgr::CharacteristicKind) override {
     if (!Stack.back().isRepeatedSystem())
-    Stack.back().Ties.insert(hashOf(Spelling, File.has_value()));
+      Stack.back().Ties.insert(hashOf(Spelling, File.has_value()));
   }
 
   void MacroDefined(const Token &Name, const MacroDirective *Made) override {

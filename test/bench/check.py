@@ -17,6 +17,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -83,8 +84,13 @@ class Bench:
         cache_dir = f"--cache-dir={self.scratch / cache}"
         return measure([self.options.cudaleak, "check", cache_dir, *more])
 
-    def project(self, cache: str, jobs: int) -> Cost:
-        return self.cudaleak(cache, "-p", self.database, f"-j{jobs}")
+    def project(self, cache: str, jobs: int, *more: str) -> Cost:
+        output = ["--format=json", f"--output={self.scratch / cache}.json"]
+        return self.cudaleak(cache, "-p", self.database, f"-j{jobs}", *output, *more)
+
+    def results(self, cache: str) -> Any:
+        """Of the last run of the whole project with that cache."""
+        return json.loads((self.scratch / f"{cache}.json").read_text())
 
     def each_file(self, command: Callable[[Entry], Words]) -> Cost:
         start = time.perf_counter()
@@ -115,7 +121,7 @@ class Bench:
             words = arguments(entry)
             flags = [
                 word + (following if word in ("-I", "-D") else "")
-                for word, following in zip(words, words[1:], strict=False)
+                for word, following in pairwise(words)
                 if word.startswith(("-I", "-D"))
             ]
             language = "c" if entry["file"].endswith(".c") else "c++"
@@ -165,6 +171,12 @@ def run(bench: Bench, wanted: list[str]) -> None:
     show("cudaleak, cold", cold, 1, "x cold")
     warm = median([bench.project("cache", jobs) for _ in range(3)])
     show("cudaleak, warm", warm, cold.cpu / warm.cpu, "times faster than cold")
+    if "plain" in wanted:
+        plain = bench.project("plain", jobs, "--no-fast-path", "--no-cache")
+        show("cudaleak, no fast path", plain, plain.cpu / cold.cpu, "x cold")
+        if bench.results("plain") != bench.results("cache"):
+            raise SystemExit("the results differ without the fast path and the cache")
+        print(f"the same {len(bench.results('plain')['findings'])} findings either way")
     if "edit" in wanted:
         edited, parse = bench.one_edit()
         show("cudaleak, one edit", edited, edited.cpu / parse.cpu, "x that file's bare parse")
@@ -186,7 +198,7 @@ def run(bench: Bench, wanted: list[str]) -> None:
 
 
 def main() -> None:
-    parts = ["edit", "serial", "clang", "analyzer", "cppcheck", "plugin"]
+    parts = ["plain", "edit", "serial", "clang", "analyzer", "cppcheck", "plugin"]
     built = Path(__file__).parents[2] / "build" / "bin" / "cudaleak"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a folder with compile_commands.json")
