@@ -14,7 +14,8 @@ class CopyableOwner : public Check {
     switch (D.What) {
     case Defect::Kind::Copyable:
       return Wording{
-          quoted(D.Scope) + " releases " + resource(D) +
+          quoted(D.Scope) + (D.IsActivation ? " restores the " : " releases ") +
+              resource(D) +
               " in its destructor, but a copy of it would do so too",
           "delete its copy operations, or give each copy a handle of its own"};
     case Defect::Kind::MoveLeavesTwoOwners:

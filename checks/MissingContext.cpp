@@ -13,11 +13,9 @@ class MissingContext : public Check {
   std::optional<Wording> word(const Defect &D) const override {
     switch (D.What) {
     case Defect::Kind::NoContext:
-      return Wording{
-          quoted(D.Callee) +
-              " needs a current context, but nothing has made one current in " +
-              quoted(D.Scope, "this thread"),
-          "push or set a context first, or call 'cudaSetDevice'"};
+      return Wording{quoted(D.Callee) + " needs a current context, but nothing "
+                                        "has made one current on this thread",
+                     "push or set a context first, or call 'cudaSetDevice'"};
     case Defect::Kind::NoContextUnlikeSiblings:
       return Wording{quoted(D.Callee) + " needs a current context, but " +
                          quoted(D.Scope) +

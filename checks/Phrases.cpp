@@ -41,11 +41,10 @@ std::string describe(const flow::Step &S, const Defect &D) {
   auto ByMacro = [&](const std::string &Verb, const std::string &Plain) {
     return S.Macro.empty() ? Plain : quoted(S.Macro) + " " + Verb + " here";
   };
-  const bool IsActivation = D.What >= Defect::Kind::ScopeLeftOpen &&
-                            D.What <= Defect::Kind::DestructorSwitches;
   switch (S.What) {
   case Acquires:
-    return Callee + (IsActivation ? " activates it here" : " acquires it here");
+    return Callee +
+           (D.IsActivation ? " activates it here" : " acquires it here");
   case Calls:
     return S.Callee.empty() ? "through this call" : "through " + Callee;
   case Fails:
@@ -61,10 +60,11 @@ std::string describe(const flow::Step &S, const Defect &D) {
   case Ends:
     return "the function ends here";
   case Overwrites:
-    return S.Where == D.Where ? "the next pass overwrites it"
-                              : "it is overwritten here";
+    return "it is overwritten here";
+  case Repeats:
+    return "this call runs again and overwrites it";
   case SkipsRelease:
-    return IsActivation ? "this undo is skipped" : "this release is skipped";
+    return D.IsActivation ? "this undo is skipped" : "this release is skipped";
   case Releases:
     return S.Callee.empty() ? "it is released here"
                             : Callee + " is called here";
@@ -79,6 +79,8 @@ std::string describe(const flow::Step &S, const Defect &D) {
     return "memory is measured here";
   case TearsDown:
     return "teardown here does not release it";
+  case Unbuilt:
+    return "a destructor does not run if its constructor throws";
   case Holds:
     return "a reference to it is kept here";
   case Starts:

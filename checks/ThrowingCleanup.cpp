@@ -14,7 +14,9 @@ class ThrowingCleanup : public Check {
     switch (D.What) {
     case Defect::Kind::ThrowsFromCleanup:
       return Wording{
-          "an exception can leave " + quoted(D.Scope, "this deleter") +
+          "an exception can leave " +
+              (llvm::StringRef(D.Scope).contains('~') ? quoted(D.Scope)
+                                                      : "this deleter") +
               (D.When == Defect::Trigger::CallFails ? trigger(D) : ""),
           "log the error or catch the exception, as one that leaves a "
           "destructor usually ends the process"};

@@ -44,6 +44,7 @@ struct Step {
     Calls,
     Ends,
     Overwrites,
+    Repeats,
     SkipsRelease,
     Releases,
     Resets,
@@ -51,6 +52,7 @@ struct Step {
     Works,
     Measures,
     TearsDown,
+    Unbuilt,
     Holds,
     Starts,
     Guards,
@@ -108,6 +110,8 @@ struct Defect {
   std::string Noun, Remedy;
   /// The function that is called at Where, or that is wrongly used.
   std::string Callee;
+  /// The resource is a scope or a switch, which is undone and not released.
+  bool IsActivation = false;
   Trigger When = Trigger::Nothing;
   /// The call that fails or throws.
   std::string Culprit;

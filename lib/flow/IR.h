@@ -58,7 +58,7 @@ enum class Opcode : uint8_t {
   // What modelled calls do. Imm indexes Unit::Families. The instruction takes
   // effect where the status in B is zero.
   Status,   ///< The status of a toolkit call, whose role is a CallRole.
-  Acquire,  ///< A new handle, or the null one. Mode is set after an Undo.
+  Acquire,  ///< A new handle, or the null one. Mode is a ScopeMode.
   Release,  ///< Releases A, as ReleaseMode says.
   Free,     ///< Gives A to the host's allocator, as ReleaseMode says.
   Activate, ///< Opens a scope with the key A, as ScopeMode says.
@@ -67,7 +67,7 @@ enum class Opcode : uint8_t {
   Switch,   ///< Sets a switch to A. Its value is the call's status.
   Reset,    ///< Destroys the context A, or with no A resets the device.
   Measure,  ///< An amount of free or used memory.
-  Use,      ///< Needs A to be alive.
+  Use,      ///< Needs A, and Mode levels of locals behind it, to be alive.
   Escape,   ///< Loses track of what A is or points to, as EscapeMode says.
   Mark,     ///< An event of kind MarkKind.
 
@@ -111,6 +111,7 @@ enum class HeapMode : uint8_t {
   New,      ///< From `new`.
   Nullable, ///< From `malloc`.
   Shared,   ///< Destroyed by its last `shared_ptr`.
+  Foreign,  ///< A callee also put it where it is not followed.
   Storage,  ///< Held by a container or a `std::function`.
 };
 
@@ -138,7 +139,7 @@ enum class CallRole : uint8_t {
   Work,
   Setup,      ///< Selects or queries a device, or acquires.
   Cleanup,    ///< Releases or undoes, and so is taken to succeed.
-  TestFailed, ///< Not a toolkit call: whether the running test has failed.
+  TestFailed, ///< Whether the running test has failed, fatally if Imm is set.
 };
 
 enum CallFlags : uint8_t {
@@ -163,6 +164,9 @@ enum class MarkKind : uint8_t {
   Jump,      ///< A `goto`, `break` or `continue`.
   Try,       ///< The start of the `try` with number Imm.
   Handler,   ///< The start of one of its handlers.
+  Success,   ///< An object that says that all is well is returned.
+  Failure,   ///< An empty object is returned.
+  Acts,      ///< Something is recorded in a library object.
   Skip,      ///< The test is skipped.
   TestFails, ///< The test is marked as failed, fatally if Imm is set.
   Launch,    ///< A kernel is launched.
@@ -361,6 +365,8 @@ struct Unit {
 
 /// The symbol of all units that read or write \p F.
 std::string sharedSymbol(const Field &F);
+/// The symbol of all units that may hold a free function for \p R.
+std::string sharedSymbol(const Record &R);
 
 /// A site in any unit.
 struct Place {

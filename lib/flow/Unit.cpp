@@ -139,6 +139,10 @@ std::string sharedSymbol(const Field &F) {
   return F.Name + "." + llvm::utohexstr(F.Id);
 }
 
+std::string sharedSymbol(const Record &R) {
+  return R.Name.substr(R.Name.rfind(':') + 1) + "." + llvm::utohexstr(R.Id);
+}
+
 Spelling spelling(llvm::StringRef Symbol) {
   return {Symbol.substr(0, Symbol.find_first_of(" .")).str(),
           Symbol.contains('.')};
@@ -180,10 +184,18 @@ Symbols symbols(const Unit &U) {
     if (!Mentioned[Index] || !U.Records[F.Record].IsExternal)
       continue;
     Result.Shared.push_back(sharedSymbol(F));
-    if (Written[Index])
-      Result.Needed.push_back(Result.Shared.back());
+    if (!Written[Index])
+      continue;
+    Result.Needed.push_back(Result.Shared.back());
+    if (U.Records[F.Record].Destructor == 0 && F.IsPublic)
+      Result.Needed.push_back(sharedSymbol(U.Records[F.Record]));
   }
   for (auto [Index, F] : llvm::enumerate(U.Functions)) {
+    if (U.Records[F.Record].IsExternal && !F.is(Function::HasThis) &&
+        F.is(Function::Reported) && llvm::any_of(F.Code, [](const Instr &I) {
+          return I.Op == Opcode::Free || I.Op == Opcode::Release;
+        }))
+      Result.Shared.push_back(sharedSymbol(U.Records[F.Record]));
     // What `main` does before it runs the tests is part of each test.
     if (F.is(Function::TestBody))
       Result.Needed.emplace_back("main");

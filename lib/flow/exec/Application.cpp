@@ -45,7 +45,8 @@ Value Application::build(const Term *T) {
   case Term::Negate:
     return Alg.arith(Operator::Sub, Value(Alg.zero()), translate(T->A), T->Of);
   case Term::Arith:
-    if (Operator{T->Mode} == Operator::Sub)
+    if (Operator{T->Mode} == Operator::Sub && T->A->K == Term::Param &&
+        T->B->K == Term::Param)
       Run.noteAudit(translate(T->A), translate(T->B));
     return Alg.arith(Operator{T->Mode}, translate(T->A), translate(T->B), T->Of,
                      T->Imm);
@@ -53,7 +54,10 @@ Value Application::build(const Term *T) {
   case Term::Heap: {
     Term Pattern = *T;
     Pattern.From = T->From ? wrap(T->From) : nullptr;
-    return Alg.fresh(Pattern);
+    const Term *New = Alg.fresh(Pattern);
+    if (T->K == Term::Heap && HeapMode{T->Mode} == HeapMode::Foreign)
+      Run.Book.Escaped[New] = Cond::always();
+    return New;
   }
   case Term::Handle:
     if (static_cast<size_t>(T->Imm) < Resources.size())
@@ -178,7 +182,7 @@ Value Application::apply(Execution::CallSite &At) {
   llvm::SmallVector<Alternative> Freed;
   for (Effect E : Callee.Effects) {
     E.When = Here & translate(E.When);
-    if (!E.When && E.K != Effect::Release)
+    if (!E.When && E.K != Effect::Release && E.K != Effect::Undo)
       continue;
     const Value On = E.On ? translate(E.On) : Value();
     E.At = E.At ? wrap(E.At) : nullptr;
@@ -192,6 +196,8 @@ Value Application::apply(Execution::CallSite &At) {
           Freed.push_back({E.When & Guard, T});
     }
     Run.Book.perform(E, On, Here);
+    if (E.K == Effect::Audit)
+      Run.locateAudit();
   }
   for (auto [From, To] : llvm::zip(Callee.Resources, Resources))
     adopt(From, *To);
@@ -215,17 +221,21 @@ Value Application::apply(Execution::CallSite &At) {
   for (auto [When, Object] : Freed)
     Run.fill(Object, FillMode::Forget, When);
 
-  Cond Throws;
   for (const Throw &T : Callee.Throws) {
     const Cond When = Here & translate(T.When);
     if (When)
       Run.raise({When, wrap(T.At), T.IsAssumed, T.IsReported}, Thrown);
-    Throws |= When;
+    At.Throws |= When;
   }
-  At.Throws |= Throws;
   Run.FatalCleanup |= Here & translate(Callee.FatalCleanup);
   Run.Running = Here & translate(Callee.Returns);
-  Run.Aborts |= Here - Run.Running - Throws;
+  // A check helper may end the process over the status of a release.
+  if (llvm::any_of(Args,
+                   [](const Value &V) {
+                     return V.only() && V.only()->isSymbol(Term::CleanupStatus);
+                   }) &&
+      Run.Book.Subject && Run.Running != Here)
+    Run.FatalCleanup |= Run.onShutdown(Here - Run.Running - At.Throws);
   return Result.on(Run.Running);
 }
 

@@ -41,8 +41,10 @@ Value Execution::call(const Instr &I) {
       const Function &F = Callee->function();
       // A function pointer or a std::function may hold a lambda or may not.
       if (I.Imm == 1 && F.is(Function::HasThis))
-        Passed.insert(Passed.begin() + (F.is(Function::HasResultSlot) ? 1 : 0),
-                      Args[0]);
+        Passed.insert(
+            Passed.begin() +
+                (F.is(Function::HasResultSlot) && !Passed.empty() ? 1 : 0),
+            Args[0]);
       Got = callKnown(F, Passed, At, IsVisible);
     }
     if (!IsVisible && !(I.Mode & CallCheck))
@@ -52,7 +54,7 @@ Value Execution::call(const Instr &I) {
   }
   Running = Returned;
   if (I.Mode & CallNeverReturns)
-    Aborts |= std::exchange(Running, Cond());
+    Running = {};
   NumWaiting -= SetAside;
   jump(I.Target, At.Throws);
   return Out;
@@ -81,7 +83,8 @@ Value Execution::callInline(const Function &F, llvm::ArrayRef<Value> Args,
   enter(Callee);
   NumWaiting -= (Callee.Returns ? 1 : 0) + (Callee.Throws ? 1 : 0);
   Running = Callee.Returns;
-  (F.is(Function::NoExcept) ? Aborts : At.Throws) |= Callee.Throws;
+  if (!F.is(Function::NoExcept))
+    At.Throws |= Callee.Throws;
 
   // What the callee loses by itself is reported when it is analysed alone.
   for (Resource &R : llvm::drop_begin(Book.Resources, FirstResource)) {

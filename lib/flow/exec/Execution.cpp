@@ -4,10 +4,12 @@
 
 #include "flow/exec/Execution.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cudaleak::flow {
 
+static constexpr size_t MaxUnprunedSize = 60;
 static constexpr size_t StepsPerInstr = 200;
 static constexpr int64_t BaseFuel = 100'000, FuelPerInstr = 100;
 
@@ -36,6 +38,7 @@ void Execution::enter(Frame &New) {
   NumSlots += static_cast<int64_t>(New.F.Slots.size());
   New.Regs.resize(New.F.Code.size());
   New.Waiting.resize(New.F.NumLabels);
+  New.Anchors.resize(New.F.NumLabels);
   const llvm::SaveAndRestore Restore(Top, &New);
   runRange(Anything + 1, New.F.Code.size());
   // Only a jump back into the middle of another loop is left over.
@@ -54,6 +57,8 @@ void Execution::jump(Label L, Cond When) {
   Cond &Target = L ? Top->Waiting[L] : Top->Caller ? Top->Throws : Throws;
   if (!Target && (L || Top->Caller))
     ++NumWaiting;
+  if (!Target && L)
+    Top->Anchors[L] = Alg.diagram().anchor();
   Target |= When;
 }
 
@@ -67,14 +72,39 @@ void Execution::runRange(size_t Begin, size_t End) {
       runLoop(At, L, LoopEnd);
       At = LoopEnd - 1;
     } else if (I.Op == Opcode::Label) {
+      // The tests of a branch go next to the test that leads to it.
+      if (!Running && Top->Waiting[I.Target])
+        Alg.diagram().setAnchor(Top->Anchors[I.Target]);
       Running |= arrive(I.Target);
     } else if (I.Op == Opcode::Unwind) {
       Unwinding += I.Imm;
     } else if (Running && I.Op > Opcode::Function) {
       OutOfSteps = --Fuel < 0;
+      if (MayPrune && (I.Op == Opcode::Call || I.Op == Opcode::Branch))
+        prune();
       step(I, Top->Regs[At]);
     }
   }
+}
+
+/// Keeps to one outcome of each test so far that is not that of a status.
+void Execution::prune() {
+  size_t Size = 0;
+  if (!Running.dependsOn(
+          [&](const Variable &) { return ++Size > MaxUnprunedSize; }))
+    return;
+  const Cond Normal = withoutFailure(Running);
+  const Choices Path = Choices::pathIn(Normal ? Normal : Running);
+  llvm::SmallSetVector<const Variable *, 32> Tests;
+  Running.forEachTest([&](const Variable &V) {
+    if (V.Otherwise == NoSurprise)
+      Tests.insert(&V);
+  });
+  Cond Kept = Cond::always();
+  for (const Variable *V : llvm::reverse(Tests))
+    Kept &= Alg.diagram().literal(*V, Path.outcome(*V));
+  IsPruned |= !Running.implies(Kept);
+  Running &= Kept;
 }
 
 Value Execution::reg(Reg R) {
@@ -139,14 +169,13 @@ void Execution::store(const Value &Address, const Value &New, Sort Of,
     if (const Term *Array = T->array();
         Array && LoopDepth > 0 && !llvm::is_contained(WrittenArrays, Array))
       WrittenArrays.push_back(Array);
-    if (C.Holds.size() > 4 && T->object()->K == Term::Local)
-      C.Holds = C.Holds.on(~(Returns | Throws | Finishes | Aborts));
     Mem.write(C, New, storeGuard(T, Here), At);
   }
 }
 
 void Execution::fill(const Value &Address, FillMode Mode, Cond When) {
   auto IsLive = [&](const Term *T) {
+    T = T->object();
     return T->K == Term::Handle ? Book.resource(T).Live
                                 : Cond::when(T->K == Term::Heap);
   };
@@ -308,11 +337,17 @@ void Execution::branch(const Instr &I) {
   if (Taken && Other) {
     Alg.diagram().near(Test);
     const Instr &Operand = Top->F.Code[I.A];
+    auto IsFlag = [](const Instr &Read) {
+      return Read.Op == Opcode::Load &&
+             (Read.Type == Sort::Bool || Read.Type == Sort::Signed);
+    };
+    const bool TestsMode = Operand.Op == Opcode::Compare &&
+                           Operator{Operand.Mode} <= Operator::NotEqual &&
+                           IsFlag(Top->F.Code[Operand.A]) &&
+                           Top->F.Code[Operand.B].Op == Opcode::Const;
     if (I.Site)
-      Book.Decisions.push_back(
-          {place(I), Running, Test,
-           Operand.Op == Opcode::Load &&
-               (Operand.Type == Sort::Bool || Operand.Type == Sort::Signed)});
+      Book.Decisions.push_back({place(I), Running, Test,
+                                IsFlag(Operand) || TestsMode, IsFlag(Operand)});
   }
   jump(I.Target, Taken);
   jump(I.Else, Other);
@@ -324,8 +359,7 @@ void Execution::exit(const Instr &I) {
   ZeroExits |= Zero;
   if (I.Mode && !Top->Caller)
     Finishes |= Zero;
-  FatalCleanup |= Running - Running.barring(Unlikely);
-  Aborts |= Running - Finishes;
+  FatalCleanup |= onShutdown(Running);
   Running = {};
 }
 
@@ -357,12 +391,18 @@ void Execution::mark(const Instr &I) {
       Book.Handlers.push_back(
           {place(I), Running, Top->TryTimes[I.Imm], Book.Effects.size()});
     return;
+  case MarkKind::Success:
+    return perform({.K = Effect::Success});
+  case MarkKind::Failure:
+    return perform({.K = Effect::Failure});
+  case MarkKind::Acts:
+    return Book.Handlers.empty() ? void() : perform({.K = Effect::Acts});
   case MarkKind::Skip:
     return perform({.K = Effect::Skip});
   case MarkKind::TestFails:
     if (I.Imm)
       Failed |= Running;
-    return perform({.K = Effect::TestFails});
+    return perform({.K = Effect::TestFails, .Mode = I.Imm != 0});
   case MarkKind::Launch:
     perform({.K = Effect::MakesContext});
     return perform({.K = Effect::Work, .At = here(I)});

@@ -29,7 +29,6 @@ public:
 
   /// A comparison of an amount of memory with an earlier one.
   struct Audit {
-    Cond When;
     /// Where the earlier amount is kept, unless it was measured here.
     const Term *Baseline = nullptr;
     /// The test that keeps it from the paths on which all is well.
@@ -59,14 +58,19 @@ public:
     return (C - Failed).barring(AnySurprise);
   }
 
-  /// \p C where, besides, no new exception is in flight.
-  Cond whenAllIsWell(Cond C);
+  /// \p C where no new exception is in flight.
+  Cond notUnwinding(Cond C);
+  /// \p C where it is there because releases fail as they do at shutdown.
+  Cond onShutdown(Cond C);
 
   const Trace *trace(Place, const Trace *Inner = nullptr,
                      bool IsImplicit = false);
 
   /// How deeply loops may nest and still be run twice, not once.
   unsigned MaxUnrolledDepth = 3;
+  /// Whether to drop paths when there are too many to tell apart, and whether
+  /// any were.
+  bool MayPrune = false, IsPruned = false;
 
   Algebra Alg;
   Memory Mem{Alg};
@@ -75,8 +79,8 @@ public:
   /// The paths that reach the current instruction.
   Cond Running = Cond::always();
   /// The paths that return, throw, end the process as a program normally does,
-  /// end it otherwise, and stay in a loop for ever.
-  Cond Returns, Throws, Finishes, Aborts, Spins;
+  /// and stay in a loop for ever. All others end the process.
+  Cond Returns, Throws, Finishes, Spins;
   /// Where something was thrown, or a test's assertion failed.
   Cond Failed;
   /// Where the process ends with code 0, or because a release failed.
@@ -108,6 +112,7 @@ private:
     std::vector<Value> Regs;
     /// The paths that have jumped to each label.
     std::vector<Cond> Waiting;
+    std::vector<Variable *> Anchors;
     std::vector<size_t> TryTimes;
     Cond Returns, Throws;
     Value Result;
@@ -127,11 +132,11 @@ private:
   void step(const Instr &, Value &Out);
   void branch(const Instr &);
   void mark(const Instr &);
+  void prune();
   void exit(const Instr &);
   void jump(Label, Cond);
   Cond arrive(Label);
   void raise(Throw, const Value &Type);
-  void noteAudit(const Value &, const Value &);
 
   Value reg(Reg);
   Place place(const Instr &I) const { return {Top->F.Parent, I.Site}; }
@@ -152,6 +157,9 @@ private:
 
   // Primitives.cpp
   Value toolkit(const Instr &);
+  void noteAudit(const Value &, const Value &);
+  void locateAudit();
+  void use(const Value &, unsigned Depth, const Trace *At);
   Value status(const Instr &);
   Value acquire(const Instr &);
   void release(const Instr &);

@@ -11,7 +11,7 @@ bool isAboutUnwinding(const Variable &V) {
       [](const Term &T) { return T.K == Term::Unwinding; });
 }
 
-Cond Execution::whenAllIsWell(Cond C) {
+Cond Execution::notUnwinding(Cond C) {
   llvm::SmallVector<const Term *, 2> Counts;
   C.forEachTest([&](const Variable &V) {
     if (isAboutUnwinding(V))
@@ -19,12 +19,36 @@ Cond Execution::whenAllIsWell(Cond C) {
   });
   for (const Term *Count : Counts)
     C &= Alg.equals(Count, 0);
-  return withoutFailure(C);
+  return C;
+}
+
+Cond Execution::onShutdown(Cond C) {
+  // The value of cudaErrorCudartUnloading and of CUDA_ERROR_DEINITIALIZED.
+  constexpr int64_t ShutdownError = 4;
+  llvm::SmallPtrSet<const Term *, 4> Statuses;
+  C -= C.barring(Unlikely);
+  C.forEachTest([&](const Variable &V) {
+    if (V.Subject->isSymbol(Term::CleanupStatus) && V.Bound == ShutdownError)
+      Statuses.insert(V.Subject);
+  });
+  for (const Term *Status : Statuses)
+    C &= Alg.equals(Status, 0) | Alg.equals(Status, ShutdownError);
+  return C;
 }
 
 Cond Execution::errorExits() {
   const Function &F = *Book.Subject;
   Cond Errors = Throws | (Returns & Failed);
+  if (F.is(Function::HasResultSlot)) {
+    Cond Successes;
+    for (const Effect &E : Book.Effects) {
+      if (E.K == Effect::Success)
+        Successes |= E.When;
+      else if (E.K == Effect::Failure)
+        Errors |= Returns & E.When;
+    }
+    return Successes ? Errors | (Returns - Successes) : Errors;
+  }
   if (!F.is(Function::ReturnsValue))
     return Errors;
   for (auto [Guard, T] : Result) {

@@ -115,8 +115,9 @@ void Ledger::forgiveArrayOf(const Term *Unknown, Cond When) {
   const Term *Part = Address->userField();
   // That it may be null says nothing of the handles that it stands for.
   forgive({.K = Effect::Forgive,
-           .When = When.forSome(
-               [&](const Variable &V) { return V.Subject == Unknown; }),
+           .When = When.forSome([&](const Variable &V) {
+             return V.Subject == Unknown || V.Subject->IsBlurred;
+           }),
            .On = Array->K == Term::Index ? Array->A : Array,
            .Part = Part ? static_cast<uint64_t>(Part->Imm) : 0});
 }

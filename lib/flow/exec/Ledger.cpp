@@ -42,10 +42,17 @@ void Ledger::acquire(Resource &R, Cond When) {
 void Ledger::perform(Effect E, const Value &On, Cond Reached) {
   switch (E.K) {
   case Effect::Undo:
+    for (Resource &R : Resources)
+      if (E.By.At && llvm::is_contained(E.Of->Accepts, R.Of->Id) &&
+          (R.Live & Reached) && !(R.Live & E.When))
+        R.SkippedBy = E.By;
     return undo(E, On);
   case Effect::Escape:
     return escape(On, EscapeMode{E.Mode}, E.When,
                   "given to code that is not visible");
+  case Effect::Audit:
+    E.On = On.only();
+    return record(E);
   case Effect::Use:
     useMissing(E, On);
     break;
@@ -127,7 +134,8 @@ void Ledger::release(Effect E) {
     return releaseOwn(E);
   if (T->K == Term::Heap) {
     if (E.Of && E.Of->Resource.IsMemory &&
-        HeapMode{T->Mode} != HeapMode::Storage)
+        ReleaseMode{E.Mode} != ReleaseMode::Eventually &&
+        HeapMode{T->Mode} <= HeapMode::Nullable)
       Misuses.push_back({Misuse::Mismatch, E.When, T, E.Of, E.At});
     return;
   }
@@ -144,7 +152,8 @@ void Ledger::releaseOwn(const Effect &E) {
   const auto Mode = ReleaseMode{E.Mode};
   const bool Fits =
       E.Of ? llvm::is_contained(E.Of->Accepts, R.Of->Id) : !R.kind().IsMemory;
-  if (const Cond Wrong = Fits ? Cond() : E.When & R.Live) {
+  if (const Cond Wrong =
+          Fits || Mode == ReleaseMode::Eventually ? Cond() : E.When & R.Live) {
     // It counts as the release.
     Misuses.push_back(
         {Mode == ReleaseMode::Check ? Misuse::WrongDeleter : Misuse::Mismatch,
@@ -166,9 +175,13 @@ void Ledger::releaseOwn(const Effect &E) {
                        R.Releases.front().second});
   if (const Cond Late = (E.When & R.Swept).barring(Unlikely))
     Misuses.push_back({Misuse::LateRelease, Late, E.On, E.Of, E.At, R.Sweeper});
-  // Whoever it was lent to only borrowed it.
-  if ((E.When & R.Lent & R.Live).barring(AnySurprise))
-    R.Lent = {};
+  // What the analysis has lost sight of does not keep a release from running.
+  auto IsBlurred = [](const Variable &V) {
+    return V.Subject->IsBlurred && V.Otherwise == NoSurprise;
+  };
+  if (E.When.dependsOn(IsBlurred))
+    R.Excused |= E.When.forSome(IsBlurred) - E.When;
+  R.Reclaimed |= E.When & R.Lent & R.Live;
   R.Released = E.When.select(R.Live, R.Released);
   R.Swept -= E.When;
   R.Live -= E.When;
@@ -201,7 +214,7 @@ void Ledger::releaseInput(Effect E) {
                        E.At, LastReset.At});
     E.Mode = static_cast<uint8_t>(ReleaseMode::Eventually);
   }
-  Earlier = {Earlier.When | E.When, Earlier.At ? Earlier.At : E.At};
+  Earlier = {Earlier.When | E.When, Earlier.At ? Earlier.At : E.At, E.Of};
   record(E);
 }
 
@@ -225,7 +238,7 @@ void Ledger::use(Effect E) {
   if (Earlier != ReleasedInputs.end() &&
       certainlyFollows(E.When, Earlier->second.When, T)) {
     Misuses.push_back({Misuse::UseAfterRelease, E.When & Earlier->second.When,
-                       T, nullptr, E.At, Earlier->second.At});
+                       T, Earlier->second.Of, E.At, Earlier->second.At});
     Earlier->second.When -= E.When;
     return;
   }
@@ -243,9 +256,9 @@ void Ledger::useMissing(const Effect &E, const Value &V) {
     if (H.Missing || Normal == V.end())
       continue;
     for (auto [Guard, T] : V) {
-      const bool IsEmpty =
-          T->K == Term::Const || (T->K == Term::Initial && !T->IsOpaque &&
-                                  T->root()->K == Term::Local);
+      const bool IsEmpty = (T->K == Term::Const && T->Imm <= 0) ||
+                           (T->K == Term::Initial && !T->IsOpaque &&
+                            T->root()->K == Term::Local);
       if (IsEmpty && (E.When & H.Entered & Guard).barring(Unlikely)) {
         H.Missing = Normal->Is->Imm;
         H.Use = E.At;
@@ -260,7 +273,8 @@ void Ledger::undo(Effect E, const Value &Key) {
     return;
   auto Open =
       llvm::make_filter_range(llvm::reverse(Resources), [&](const Resource &R) {
-        return R.Live && llvm::is_contained(E.Of->Accepts, R.Of->Id);
+        return !R.Handle && R.Live &&
+               llvm::is_contained(E.Of->Accepts, R.Of->Id);
       });
   for (Resource &R : Open) {
     Cond SameKey = Cond::when(Key.empty() || R.Key.empty());
@@ -285,8 +299,8 @@ void Ledger::undo(Effect E, const Value &Key) {
     ++Epoch;
     for (const Family *Of : llvm::make_second_range(Switches))
       if (Of->Resource.GivesContext)
-        Mem.write(Mem.cell(switchCell(*Of), Sort::Unsigned), unsettled(),
-                  E.When, nullptr);
+        Mem.write(Mem.cell(switchCell(*Of), Sort::Pointer), unsettled(), E.When,
+                  nullptr);
   }
   E.On = Key.only();
   record(E);
@@ -350,7 +364,8 @@ Guard Ledger::flagGuarding(Cond Where) const {
     return {};
   const Decision *D =
       guardOf(Where, [&](const Decision &D, Cond) { return IsFlag(D); });
-  return D ? Guard{D->At, !(Where & D->Taken)} : Guard{};
+  return D ? Guard{D->At, D->TestsTruth, D->TestsTruth && !(Where & D->Taken)}
+           : Guard{};
 }
 
 } // namespace cudaleak::flow

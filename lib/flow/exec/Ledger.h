@@ -16,14 +16,14 @@ struct Defect;
 struct Decision {
   Place At;
   Cond Reached, Taken;
-  /// It tests a variable's truth and nothing else.
-  bool IsFlag = false;
+  /// It tests a variable against a constant, or just for its truth.
+  bool IsFlag = false, TestsTruth = false;
 };
 
 /// The test of a flag that decides whether a release runs.
 struct Guard {
   Place At;
-  bool WantsZero = false;
+  bool TestsTruth = false, WantsZero = false;
 };
 
 /// What one execution of an acquiring or activating call produced.
@@ -37,6 +37,8 @@ struct Resource {
   const Trace *Anchor = nullptr;
 
   Cond Acquired, Live, Released;
+  /// Where it is released after it was lent.
+  Cond Reclaimed;
   /// Where someone else may own it, or does unless we go on to release it.
   Cond Excused, Lent;
   /// Where a reset took it.
@@ -85,9 +87,12 @@ struct Effect {
     Work, ///< A toolkit call that is not set-up. Mode is set for a callback.
     Setup,
     Wait,
-    Lost, ///< The defect Fault happened, and matters if the process goes on.
+    Lost,  ///< The defect Fault happened, and matters if the process goes on.
+    Audit, ///< Compares an amount of memory with an earlier one, kept in On.
     Skip,
-    TestFails,
+    Success,   ///< Returns an object that says that all is well.
+    Failure,   ///< Returns an empty object, which says that all is not.
+    TestFails, ///< Mode is set if the failure is fatal.
     Acts, ///< Does more than log. Recorded only after a handler was entered.
   };
 
@@ -178,6 +183,8 @@ public:
 
   /// The user's field that \p T lies in or was read from, if any.
   const Field *fieldOf(const Term *T) const;
+  /// The variable or parameter from which \p T is reached.
+  const Term *variableOf(const Term *T) const;
   /// The global variable from which \p T is reached, if any.
   const Global *globalOf(const Term *T) const {
     return variableOf(T)->global();
@@ -204,9 +211,9 @@ private:
   struct Past {
     Cond When;
     const Trace *At = nullptr;
+    const Family *Of = nullptr;
   };
 
-  const Term *variableOf(const Term *) const;
   void release(Effect);
   void releaseOwn(const Effect &);
   void releaseInput(Effect);

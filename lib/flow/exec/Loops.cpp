@@ -9,6 +9,21 @@
 
 namespace cudaleak::flow {
 
+/// A short loop with a small constant bound is run to its end.
+static constexpr int64_t MaxCountedPasses = 4;
+static constexpr size_t MaxCountedSize = 200;
+
+static int64_t smallBound(const Function &F, size_t Header) {
+  const auto Test =
+      std::find_if(F.Code.begin() + Header, F.Code.end(),
+                   [](const Instr &I) { return I.Op == Opcode::Branch; });
+  if (Test == F.Code.end() || F.Code[Test->A].Op != Opcode::Compare)
+    return 0;
+  const Instr &Bound = F.Code[F.Code[Test->A].B];
+  return Bound.Op == Opcode::Const && Bound.Imm <= MaxCountedPasses ? Bound.Imm
+                                                                    : 0;
+}
+
 static bool onlyComputes(const Summary &S) {
   return S.Returns.isAlways() && S.Resources.empty() && S.Invoked.empty() &&
          llvm::all_of(S.Effects,
@@ -95,7 +110,10 @@ void Execution::runLoop(size_t Header, const Loop &L, size_t End) {
     blur(Header, End);
     return jump(L.Exit, std::exchange(Running, Cond()));
   }
-  for (unsigned Pass = LoopDepth > MaxUnrolledDepth ? 1 : 2; Pass > 0; --Pass) {
+  int64_t Passes = LoopDepth > MaxUnrolledDepth ? 1 : 2;
+  if (LoopDepth == 1 && Passes > 1 && End - Header < MaxCountedSize)
+    Passes = std::max(Passes, smallBound(F, Header));
+  for (; Passes > 0; --Passes) {
     FirstStep = Steps.size();
     runRange(Header + 1, End);
     if (!(Running = arrive(Start)))

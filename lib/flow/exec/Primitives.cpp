@@ -33,11 +33,15 @@ Value Execution::toolkit(const Instr &I) {
     break;
   }
   case Opcode::Undo:
-    perform({.K = Effect::Undo, .Mode = I.Mode, .Of = Of(), .At = here(I)},
+    perform({.K = Effect::Undo,
+             .Mode = I.Mode,
+             .Of = Of(),
+             .At = here(I),
+             .By = Book.flagGuarding(Running)},
             I.A != 0 ? reg(I.A) : Value());
     break;
   case Opcode::Save: {
-    Value Current = load(Book.switchCell(*Of()), Sort::Unsigned);
+    Value Current = load(Book.switchCell(*Of()), Sort::Pointer);
     Current = Value::select(Alg.equals(reg(I.B), 0), Current, Book.unsettled());
     for (auto [Guard, T] : Current)
       Saved.push_back(T);
@@ -51,12 +55,23 @@ Value Execution::toolkit(const Instr &I) {
   case Opcode::Measure:
     return Alg.symbol(Term::Measure, Sort::Unsigned, here(I));
   case Opcode::Use:
-    perform({.K = Effect::Use, .At = here(I)}, reg(I.A));
+    use(reg(I.A), I.Mode, here(I));
     break;
   default:
     perform({.K = Effect::Escape, .Mode = I.Mode}, reg(I.A));
   }
   return {};
+}
+
+/// Uses \p V and, to the given depth, what the local variables there hold.
+void Execution::use(const Value &V, unsigned Depth, const Trace *At) {
+  perform({.K = Effect::Use, .At = At}, V);
+  for (auto [Guard, T] : V)
+    if (Depth > 0 && T->object()->K == Term::Local)
+      Mem.forEachCell(T, [&](Memory::Cell &C) {
+        if (C.Of == Sort::Pointer || C.Of == Sort::Unsigned)
+          use(C.Holds.on(Running), Depth - 1, At);
+      });
 }
 
 Value Execution::status(const Instr &I) {
@@ -65,6 +80,16 @@ Value Execution::status(const Instr &I) {
   if (Role == CallRole::Work || Role == CallRole::Setup)
     perform(
         {.K = Role == CallRole::Work ? Effect::Work : Effect::Setup, .At = At});
+  // Inside a test, it has failed where one of its own assertions has.
+  if (Role == CallRole::TestFailed &&
+      !Top->F.is(Function::TearDown | Function::Destructor)) {
+    Cond Failures;
+    for (const Effect &E : Book.Effects)
+      if (E.K == Effect::TestFails && (E.Mode != 0 || I.Imm == 0))
+        Failures |= E.When;
+    if (Failures & Running)
+      return Alg.boolean(Failures);
+  }
   if (I.Type != Sort::Status)
     return Alg.symbol(Term::Opaque, I.Type, At);
   return Alg.symbol(Role == CallRole::Setup     ? Term::SetupStatus
@@ -78,7 +103,8 @@ Value Execution::acquire(const Instr &I) {
   const Cond Succeeds = Alg.equals(reg(I.B), 0);
   Resource &R = Book.create(Of, here(I), /*HasHandle=*/true);
   Book.acquire(R, Running & Succeeds);
-  if (I.Mode != 0)
+  R.Excused |= Cond::when(ScopeMode{I.Mode} == ScopeMode::Optional);
+  if (ScopeMode{I.Mode} == ScopeMode::IntoHandle)
     for (const Resource &Scope : Book.Resources)
       if (Scope.FillsHandle && !Scope.Releases.empty() &&
           Scope.Releases.back().second->At == R.Origin->At)
@@ -127,7 +153,7 @@ Value Execution::switchTo(const Instr &I) {
   store(Book.switchCell(Of),
         Restores ? To
                  : Value::select(Alg.equals(Status, 0), To, Book.unsettled()),
-        Sort::Unsigned, Cond::always(), false, nullptr);
+        Sort::Pointer, Cond::always(), false, nullptr);
   return Status;
 }
 
@@ -149,18 +175,27 @@ void Execution::noteAudit(const Value &L, const Value &R) {
   if (Amounts.size() < 2 && !Baseline)
     return;
 
-  Audit A{Running, Amounts.size() < 2 ? Baseline : nullptr};
-  if (!whenAllIsWell(Running)) {
-    const Decision *D = Book.guardOf(Running, [&](const Decision &D, Cond) {
-      return static_cast<bool>(whenAllIsWell(D.Reached));
+  Book.record({.K = Effect::Audit,
+               .When = Running,
+               .On = Amounts.size() < 2 ? Baseline : nullptr,
+               .At = Amounts.empty() ? nullptr : Amounts[0]->From});
+  locateAudit();
+}
+
+/// Finds the test, if any, that keeps the latest audit from the paths on which
+/// all is well.
+void Execution::locateAudit() {
+  const Effect &E = Book.Effects.back();
+  Audit A{.Baseline = E.On, .Measurement = E.At ? E.At->At : Place()};
+  if (!withoutFailure(notUnwinding(E.When))) {
+    const Decision *D = Book.guardOf(E.When, [&](const Decision &D, Cond) {
+      return static_cast<bool>(withoutFailure(notUnwinding(D.Reached)));
     });
     if (!D)
       return;
     A.Condition = D->At;
     A.OnlyWhileUnwinding = D->Taken.dependsOn(isAboutUnwinding);
   }
-  if (!Amounts.empty() && Amounts[0]->From)
-    A.Measurement = Amounts[0]->From->At;
   Audits.push_back(A);
 }
 

@@ -23,8 +23,8 @@ constexpr size_t MaxExactTests = 8;
 constexpr size_t MaxTests = 512, MaxNodes = 20'000, MaxSurvivalTests = 64;
 /// How many results that are not constants each get a path.
 constexpr size_t MaxResults = 3;
-/// A handle in a global variable is followed this many calls up.
-constexpr unsigned MaxGlobalDepth = 2;
+/// A handle that is global, or made on demand, is followed this many calls up.
+constexpr unsigned MaxLazyDepth = 2;
 
 unsigned depth(const Trace *T, unsigned Limit) {
   unsigned Result = 0;
@@ -69,6 +69,8 @@ private:
   void chooseEffects();
   void addEffect(Effect);
   void chooseStores();
+  void letGo(const Summary::Store &);
+  void dropAssertions();
   void forgetInputs();
   void chooseTests();
   /// Whether callers will not know what the test is about.
@@ -90,7 +92,7 @@ private:
   Execution &Run;
   const llvm::DenseMap<const Term *, Cond> &Held;
   std::unique_ptr<Summary> S = std::make_unique<Summary>();
-  Cond Exits;
+  Cond Exits, Errors, Throws, Succeeds;
   /// The inputs whose tests are taken to come out either way.
   llvm::SmallPtrSet<const Term *, 8> Forgotten;
   /// The outcomes of the tests that the summary does without.
@@ -111,7 +113,7 @@ void Summarizer::chooseExits() {
     S->Result = Run.Result;
   Exits = Run.Returns;
   if (F.is(Function::NoExcept)) {
-    S->FatalCleanup |= Run.Throws - Run.Throws.barring(Unlikely);
+    S->FatalCleanup |= Run.onShutdown(Run.Throws);
     return;
   }
   Exits |= Run.Throws;
@@ -144,10 +146,23 @@ void Summarizer::chooseResources() {
     if (!Kept || (!R.Handle && R.IsReported) ||
         S->Resources.size() == MaxResources)
       continue;
+    // What is filled on demand is its holder's concern, and after a few calls
+    // no longer that of the callers.
     const bool IsGlobal =
         R.Holder && Run.Book.globalOf(R.Holder) && !Passed.contains(R.Handle);
-    if (IsGlobal && depth(R.Origin, MaxGlobalDepth) > MaxGlobalDepth &&
+    const bool IsOnDemand =
+        (IsGlobal || InFields.contains(R.Handle)) &&
+        R.Acquired.given(Exits).dependsOn([&](const Variable &V) {
+          return V.Otherwise == NoSurprise &&
+                 (IsGlobal || (V.Subject->K == Term::Initial &&
+                               V.Subject->Of != Sort::Signed &&
+                               V.Subject->Of != Sort::Unsigned));
+        });
+    if ((IsGlobal || IsOnDemand || R.IsLazy) &&
+        depth(R.Origin, MaxLazyDepth) > MaxLazyDepth &&
         !Run.Result.is(R.Handle))
+      continue;
+    if (R.Handle && !(Kept & (R.owed() | R.Released)))
       continue;
     if (R.Handle)
       HandleNumbers[R.Handle] = S->Resources.size();
@@ -163,12 +178,7 @@ void Summarizer::chooseResources() {
                  .Excused = (R.Excused | R.Lent) & Kept,
                  .Name = R.Name,
                  .Excuse = R.Excuse});
-    // Whether a global is filled twice depends on state that is not followed.
-    if (IsGlobal && R.Acquired.dependsOn([](const Variable &V) {
-          return V.Otherwise == NoSurprise;
-        }))
-      Copy.IsLazy = true;
-    Copy.IsLazy |= R.IsLazy;
+    Copy.IsLazy = R.IsLazy || (IsGlobal && IsOnDemand);
     if (Copy.Released && !R.Releases.empty())
       Copy.Releases.emplace_back(Cond(), R.Releases[0].second);
   }
@@ -198,10 +208,15 @@ void Summarizer::chooseEffects() {
   for (Effect E : Run.Book.Effects) {
     if (S->Effects.size() > MaxEffects)
       return;
+    // A helper may skip by ending the process.
+    if (E.K == Effect::Skip && E.When.isAlways() && !Exits)
+      addEffect(E);
     if (!(E.When &= Exits))
       continue;
     switch (E.K) {
     case Effect::Acts:
+    case Effect::Success:
+    case Effect::Failure:
       continue;
     case Effect::MakesContext:
       HasContext |= E.When;
@@ -213,8 +228,8 @@ void Summarizer::chooseEffects() {
     case Effect::Switch: {
       // A switch that is undone on every path is nobody else's concern.
       const Term *Cell = Run.Book.switchCell(*E.Of);
-      const Value Final = Run.Mem.read(Cell, Sort::Unsigned);
-      if (Exits.implies(Final.is(Run.Alg.initial(Cell, Sort::Unsigned)) |
+      const Value Final = Run.Mem.read(Cell, Sort::Pointer);
+      if (Exits.implies(Final.is(Run.Alg.initial(Cell, Sort::Pointer)) |
                         Final.is(Run.Book.unsettled())))
         continue;
       break;
@@ -249,6 +264,17 @@ void Summarizer::chooseEffects() {
   }
 }
 
+/// What a store that is left out would have kept has to escape instead.
+void Summarizer::letGo(const Summary::Store &Store) {
+  for (auto [When, T] : Store.New) {
+    if (T->object()->K == Term::Heap)
+      Run.Book.Escaped[T->object()] = Cond::always();
+    else if (comesFromCaller(T) && T->root()->K == Term::Param &&
+             T->Of != Sort::Signed && T->Of != Sort::Bool)
+      addEffect({.K = Effect::Escape, .When = Cond::always(), .On = T});
+  }
+}
+
 void Summarizer::chooseStores() {
   for (const Memory::Fill &F : Run.Mem.fills())
     if (isVisible(F.Address) && (F.When & Exits) &&
@@ -275,8 +301,10 @@ void Summarizer::chooseStores() {
           return A.Is->K == Term::Const || A.Is->K == Term::Param ||
                  A.Is->K == Term::Handle || A.Is->K == Term::Function ||
                  (A.Is->K == Term::Heap && HoldHandles);
-        }))
+        })) {
+      letGo(Store);
       continue;
+    }
     if (!holdsReference(Store.New) && C.Of != Sort::Pointer) {
       // The elements of numeric arrays decide nothing.
       if ((C.Address->K == Term::Index && C.Address->B->IsInternal) ||
@@ -286,7 +314,7 @@ void Summarizer::chooseStores() {
         return A.Is->K == Term::Const;
       });
       if (NumNumbers > MaxNumberStores && !IsConstant)
-        Store.New = Run.Alg.symbol(Term::Opaque, C.Of);
+        Store.New = Run.Alg.symbol(Term::Blurred, C.Of);
     }
     S->Stores.push_back(Store);
   }
@@ -315,6 +343,35 @@ template <class Fn> void Summarizer::forEachCond(Fn Visit) {
       Visit(*C);
 }
 
+/// A path that ends the process concerns a caller only if its arguments alone
+/// choose it, as with a check helper. Others are made to look like the nearest
+/// path that goes on.
+void Summarizer::dropAssertions() {
+  const Cond Fatal = std::exchange(S->FatalCleanup, Cond());
+  Projection Project(Exits | ~Exits.forSome([](const Variable &V) {
+    return V.Subject->K != Term::Param &&
+           !(V.Subject->isInput() && V.Subject->Of == Sort::Status);
+  }));
+  forEachCond([&](Cond &C) { C = Project(C); });
+  forEachValue([&](Value &V) {
+    Value Projected;
+    for (auto [When, T] : V)
+      Projected.add(Project(When), T);
+    V = Projected;
+  });
+  Exits = Project(Exits);
+  Errors = Project(Run.errorExits());
+  Throws = Project(Run.Throws);
+  Succeeds =
+      Project(Run.Returns - Run.errorExits() - Run.Failed).barring(AnySurprise);
+  // Callers need only know that there is such a path, unless a global decides.
+  S->FatalCleanup = Fatal.forSome([](const Variable &V) {
+    return !V.Subject->anyPart([](const Term &T) {
+      return T.global() != nullptr;
+    }) || V.Subject->Of != Sort::Bool;
+  });
+}
+
 void Summarizer::forgetInputs() {
   llvm::SmallPtrSet<const Cond::Node *, 32> Seen;
   llvm::SmallPtrSet<const Term *, 16> Inputs;
@@ -334,7 +391,6 @@ void Summarizer::forgetInputs() {
     return;
 
   // What matters is what tells one successful path from another.
-  const Cond Succeeds = Run.withoutFailure(S->Returns - Run.errorExits());
   auto Simplify = [&](Cond C) {
     return Succeeds ? C.barring(AnySurprise).given(Succeeds) : C;
   };
@@ -385,15 +441,18 @@ void Summarizer::forgetInputs() {
       for (auto [When, T] : V)
         if (T->isInput() && T->Of != Sort::Signed && T->Of != Sort::Bool)
           addEffect({.K = Effect::Escape, .When = Cond::always(), .On = T});
-      V = Run.Alg.symbol(Term::Opaque, Of);
+      V = Run.Alg.symbol(&V == &S->Result ? Term::Opaque : Term::Blurred, Of);
     }
   };
   for (Summary::Store &Store : S->Stores)
     Blur(Store.New, Store.Of);
   Blur(S->Result, Run.Book.Subject->Result);
   llvm::erase_if(S->Stores, [&](const Summary::Store &Store) {
-    return Run.Book.globalOf(Store.Address) &&
-           (S->Resources.empty() || !holdsReference(Store.New));
+    const bool IsDropped = Run.Book.globalOf(Store.Address) &&
+                           (S->Resources.empty() || !holdsReference(Store.New));
+    if (IsDropped)
+      letGo(Store);
+    return IsDropped;
   });
 }
 
@@ -429,7 +488,7 @@ void Summarizer::chooseTests() {
       Fixed.set(*V, !V->Expected);
     Survives = Fixed.outcome(*V) == V->Expected ? Expected : Other;
   }
-  if (const Cond Succeeds = Run.withoutFailure(S->Returns - Run.errorExits()))
+  if (Succeeds)
     for (const Variable *V : Fixed.departures(Succeeds))
       if (isHidden(*V))
         Fixed.set(*V, !Fixed.outcome(*V));
@@ -447,8 +506,9 @@ void Summarizer::chooseTests() {
   Show(S->FatalCleanup);
   for (const Effect &E : S->Effects)
     if (E.Of || E.K == Effect::Lost || E.K == Effect::Reset ||
-        E.K == Effect::Skip || E.K == Effect::Work ||
-        E.K == Effect::NeedsContext || E.K == Effect::Wait)
+        E.K == Effect::Skip || E.K == Effect::Work || E.K == Effect::Audit ||
+        E.K == Effect::TestFails || E.K == Effect::NeedsContext ||
+        E.K == Effect::Wait)
       Show(E.When);
   for (const Throw &T : S->Throws) {
     Show(T.When);
@@ -457,8 +517,8 @@ void Summarizer::chooseTests() {
   for (const Resource &R : S->Resources) {
     Show(R.Live);
     Show(R.Released);
-    Show(R.Live & Run.Throws);
-    Show(R.Live & Run.errorExits());
+    Show(R.Live & Throws);
+    Show(R.Live & Errors);
   }
   llvm::SmallPtrSet<const Term *, 16> Exported, Open;
   size_t NumResults = 0;
@@ -513,6 +573,8 @@ const Term *Summarizer::freeze(const Term *T) {
   Term Copy = *T;
   if (auto Range = Narrowed.find(T); Range != Narrowed.end())
     std::tie(Copy.Min, Copy.Max) = Range->second;
+  if (T->K == Term::Heap && Run.Book.Escaped.lookup(T))
+    Copy.Mode = static_cast<uint8_t>(HeapMode::Foreign);
   if (T->K == Term::Handle && HandleNumbers.contains(T)) {
     Copy.Imm = static_cast<int64_t>(HandleNumbers.lookup(T));
   } else if (T->K == Term::Handle || T->K == Term::Local ||
@@ -564,6 +626,7 @@ std::unique_ptr<Summary> Summarizer::build() {
   chooseStores();
   if (S->Effects.size() > MaxEffects || S->Stores.size() > MaxStores)
     return nullptr;
+  dropAssertions();
   forgetInputs();
   chooseTests();
 

@@ -9,15 +9,29 @@
 namespace cudaleak::flow {
 
 void Judge::judgeScope(Resource &R) {
-  Cond Open = atEnd(R.owed());
+  // An undo may first ask the toolkit whether the scope is still open.
+  for (auto [When, Undo] : R.Releases)
+    R.Excused |= When.forSome([](const Variable &V) {
+      return V.Subject->K == Term::Initial && V.Subject->IsOpaque;
+    });
+  Cond Open = atEnd(R.owed() - Run.Spins);
   if (!Open)
     return;
+  if (R.SkippedBy.WantsZero && !R.Released) {
+    R.IsReported = true;
+    Out.Candidates.push_back(invertedFlag(R, F.Name));
+    return;
+  }
   // A registration is keyed like a scope, but it is leaked, not left open.
   const bool IsScope = R.kind().Lifetime == model::Resource::Kind::Scope;
   const bool IsRoot = F.is(Function::Main | Function::TestBody);
 
-  if (!succeeding(R.Released & Ends) &&
-      !Run.withoutFailure(R.Released & Run.Returns & ~Errors)) {
+  const bool IsClosedOnSuccess =
+      llvm::any_of(Book.Resources, [&](const Resource &Twin) {
+        return Twin.Origin->At == R.Origin->At && Twin.Of == R.Of &&
+               succeeding(Twin.Released & Ends);
+      });
+  if (!IsClosedOnSuccess) {
     // It is never closed on success, so this may be the function's purpose.
     const Term *Key = R.Key.only() ? R.Key.only()->object() : nullptr;
     bool IsMistake = false;
@@ -72,7 +86,7 @@ void Judge::judgeScope(Resource &R) {
 
 void Judge::judgeSwitch(const Family &Of) {
   const Term *Cell = Book.switchCell(Of);
-  const Term *Old = Run.Alg.initial(Cell, Sort::Unsigned);
+  const Term *Old = Run.Alg.initial(Cell, Sort::Pointer);
   llvm::SmallVector<size_t> Switches;
   for (auto [Time, E] : llvm::enumerate(Book.Effects))
     if (E.K == Effect::Switch && E.Of->Id == Of.Id)
@@ -81,8 +95,9 @@ void Judge::judgeSwitch(const Family &Of) {
     return;
 
   Cond Away;
-  for (auto [Guard, T] : Run.Mem.read(Cell, Sort::Unsigned))
-    if (T != Book.unsettled())
+  for (auto [Guard, T] : Run.Mem.read(Cell, Sort::Pointer))
+    if (T != Book.unsettled() &&
+        !(T->K == Term::Symbol && T->IsOpaque && !T->From))
       Away |= Guard & Run.Alg.compare(Operator::NotEqual, T, Old);
   // No context is not a value that code restores.
   if (Of.Resource.GivesContext && Run.Alg.isTested(Old))
@@ -99,11 +114,11 @@ void Judge::judgeSwitch(const Family &Of) {
   };
   const auto Restore = llvm::find_if(llvm::reverse(Switches), Restores);
   const bool IsRestored = Restore != Switches.rend();
-  Cond Bad = atEnd(Away & Book.Saves.lookup(Old));
+  Cond Bad = atEnd((Away & Book.Saves.lookup(Old)) - Run.Spins);
   if (IsRestored) {
     // A restore under a flag of the caller's, or a switch after the restore,
     // leaves the new value on purpose.
-    if (Book.Effects[*Restore].By.At)
+    if (Book.Effects[*Restore].By.TestsTruth)
       Bad &= Errors;
     for (size_t Time : Switches)
       if (Time > *Restore && Book.Effects[Time].On != Old)
@@ -119,6 +134,13 @@ void Judge::judgeSwitch(const Family &Of) {
   if (!Bad) {
     if (F.is(Function::Destructor) && !IsRestored)
       judgeDestructorSwitch(Of, Away);
+    // A function that works after its switch is no switching helper.
+    else if (!F.is(Function::Constructor) && !SavedForOthers && !IsRestored)
+      Run.Mem.write(Run.Mem.cell(Cell, Sort::Pointer), Book.unsettled(),
+                    Away & workAfter(Switches.back()), nullptr);
+    else if (IsRestored && !SavedForOthers)
+      Run.Mem.write(Run.Mem.cell(Cell, Sort::Pointer), Old, Cond::always(),
+                    nullptr);
     return;
   }
 
@@ -127,7 +149,7 @@ void Judge::judgeSwitch(const Family &Of) {
   const auto Last = llvm::find_if(llvm::reverse(Switches), [&](size_t Time) {
     return Book.Effects[Time].On != Old && Taken.takes(Book.Effects[Time].When);
   });
-  if (Last == Switches.rend())
+  if (Last == Switches.rend() || Book.Effects[*Last].At->IsImplicit)
     return;
   const Trace &Origin = *Book.Effects[*Last].At;
   const Place Skipped =
@@ -137,7 +159,7 @@ void Judge::judgeSwitch(const Family &Of) {
   addAcquisition(C.Fault, Origin);
   addExit(C.Fault, Run, explainExit(C, Bad));
   addStep(C.Fault, Step::Kind::SkipsRelease, Skipped);
-  Run.Mem.write(Run.Mem.cell(Cell, Sort::Unsigned), Book.unsettled(), Bad,
+  Run.Mem.write(Run.Mem.cell(Cell, Sort::Pointer), Book.unsettled(), Bad,
                 nullptr);
 }
 
@@ -167,7 +189,7 @@ void Judge::judgeDestructorSwitch(const Family &Of, Cond Away) {
   addExit(C.Fault, Run, Path);
   C.Needs = Candidate::Proviso::UnlessSaved;
   C.Key = holderId(Book, To);
-  Run.Mem.write(Run.Mem.cell(Book.switchCell(Of), Sort::Unsigned),
+  Run.Mem.write(Run.Mem.cell(Book.switchCell(Of), Sort::Pointer),
                 Book.unsettled(), Away, nullptr);
 }
 

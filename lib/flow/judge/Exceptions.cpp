@@ -9,8 +9,13 @@ namespace cudaleak::flow {
 
 /// The paths on which the function tells its caller that all went well.
 Cond Judge::successExits() {
-  if (!F.is(Function::ReturnsValue))
-    return Run.ZeroExits;
+  if (!F.is(Function::ReturnsValue)) {
+    Cond Succeeds = Run.ZeroExits;
+    for (const Effect &E : Book.Effects)
+      if (E.K == Effect::Success)
+        Succeeds |= E.When;
+    return Succeeds;
+  }
   const Value Normal = Run.Result.on(Run.withoutFailure(Run.Returns));
   const Term *Success = nullptr;
   if (F.Result == Sort::Bool)
@@ -100,11 +105,16 @@ void Judge::judgeCleanupThrows() {
     if (!Leaves || T.IsAssumed || T.IsReported || !T.At->At)
       continue;
     // It may throw, and takes care not to while another exception is in flight.
-    if (!F.is(Function::NoExcept) && Leaves.dependsOn(isAboutUnwinding))
+    if (!F.is(Function::NoExcept) && Leaves.dependsOn(isAboutUnwinding) &&
+        Run.notUnwinding(Leaves))
       continue;
     T.IsReported = true;
+    // A scope guard runs what its user wrote.
+    const Trace *Call = T.At;
+    if (Call->Inner && !Call->IsImplicit && Call->At.callee().empty())
+      Call = Call->Inner;
     Defect &D =
-        add(Defect::Kind::ThrowsFromCleanup, T.At->At, "", Cleanup->Of).Fault;
+        add(Defect::Kind::ThrowsFromCleanup, Call->At, "", Cleanup->Of).Fault;
     addFailure(D, Run, Choices::pathIn(Leaves), Leaves);
     if (D.Steps.empty())
       addStep(D, Step::Kind::Releases, Cleanup->At->At);

@@ -34,6 +34,7 @@ Defect makeDefect(Defect::Kind What, Place At, llvm::StringRef Scope,
   if (Of) {
     D.Noun = Of->Resource.Noun;
     D.Remedy = Of->Resource.Release;
+    D.IsActivation = Of->Resource.Lifetime >= model::Resource::Kind::Scope;
   }
   return D;
 }

@@ -57,7 +57,9 @@ Candidate &Judge::add(Defect::Kind What, Place At, llvm::StringRef Subject,
 
 Choices Judge::explainExit(Candidate &C, Cond Bad) {
   const Cond Normal = succeeding(Bad);
-  const Choices Path = Choices::pathIn(Normal ? Normal : Bad);
+  // A call that fails can be made to fail at run time, so it shows best.
+  const Cond ByCall = Bad - Bad.barring(AnyFailure);
+  const Choices Path = Choices::pathIn(Normal ? Normal : ByCall ? ByCall : Bad);
   if (!Normal) {
     C.Fault.When = Defect::Trigger::ErrorReturn;
     addFailure(C.Fault, Run, Path, Bad);
@@ -67,6 +69,10 @@ Choices Judge::explainExit(Candidate &C, Cond Bad) {
     }
   }
   return Path;
+}
+
+const Term *Judge::subject() {
+  return Run.Alg.leaf(Term::Param, F.is(Function::HasResultSlot) ? 1 : 0);
 }
 
 Cond Judge::workAfter(size_t Time, size_t End) const {
@@ -96,7 +102,9 @@ void Judge::noteHolding(const Resource &R) {
   };
   const Cond Left = succeeding(R.owed() & (Run.Returns | Run.Finishes));
   if (!Left) {
-    if (succeeding(R.Acquired & (R.Released | R.Excused | R.Swept)))
+    if (Root && succeeding(R.Swept))
+      Out.Treatments[Root->Id] |= Fills;
+    else if (succeeding(R.Acquired & (R.Released | R.Excused | R.Swept)))
       Treat(Releases);
     return;
   }
@@ -108,15 +116,16 @@ void Judge::noteHolding(const Resource &R) {
     Out.Holdings.push_back(
         {R.Of, R.Anchor ? R.Anchor : R.Origin, R.Fields, Root});
   else if (!Root && R.Anchor == R.Origin)
-    Out.Holdings.push_back({R.Of, R.Origin, R.Fields, nullptr, IsDirect});
+    Out.Holdings.push_back({R.Of, R.Origin, R.Fields, nullptr, IsDirect,
+                            Book.variableOf(R.Holder) == subject()});
 }
 
 void Judge::noteTreatments() {
   auto Treat = [&](const Term *T, Treatment How) {
     if (const Field *Part = Book.fieldOf(T))
       Out.Treatments[Part->Id] |= How;
-    else if (T->K == Term::Param && F.Record != 0 &&
-             T->Imm == (F.is(Function::HasResultSlot) ? 1 : 0))
+    else if (F.Record != 0 &&
+             (T == subject() || (T->K == Term::Initial && T->A == subject())))
       Out.Treatments[F.Parent->Records[F.Record].Id] |= How;
     if (const Global *Root = Book.globalOf(T))
       Out.Treatments[Root->Id] |= How;
@@ -134,10 +143,18 @@ void Judge::noteTreatments() {
       Treat(E.On, EscapeMode{E.Mode} == EscapeMode::Lend ? Lends : Releases);
     else
       Treat(E.On, E.Of ? Releases : Frees);
+    if (const Field *Part = Book.fieldOf(E.On);
+        Part && E.K == Effect::Release && E.On->K == Term::Initial &&
+        ReleaseMode{E.Mode} == ReleaseMode::Now)
+      Out.FieldReleases.push_back(
+          {Part->Id, E.Of, E.At, E.On->A == E.On->userField()});
   }
-  for (const Effect &E : Book.Effects)
+  for (const Effect &E : Book.Effects) {
     if (E.K == Effect::Reset && F.Record != 0)
       Out.Treatments[F.Parent->Records[F.Record].Id] |= Releases;
+    if (E.K == Effect::Reset && E.On->isZero() && succeeding(E.When))
+      Out.Reset = E.At;
+  }
 
   auto IsEmptied = [&](const Term *Old) {
     return Run.Mem.read(Old->A, Old->Of).is(Old) != Cond::always();

@@ -35,6 +35,7 @@ private:
   void judgeAudits();
   // Leaks.cpp
   void judgeHandle(Resource &);
+  void judgeRegrowth(Resource &);
   void fixLeak(Defect &, const Resource &, Cond Lost);
   void judgeCalleesLosses();
   void judgeCycles();
@@ -60,6 +61,8 @@ private:
   /// The paths on which a toolkit call other than set-up follows effect number
   /// \p Time, up to effect number \p End.
   Cond workAfter(size_t Time, size_t End = SIZE_MAX) const;
+  /// `this`, or else the first parameter.
+  const Term *subject();
   /// The part of \p C that reaches an end at which a leak matters.
   Cond atEnd(Cond C) const;
   /// \p C where nothing fails and the function does not report an error.

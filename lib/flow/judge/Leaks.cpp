@@ -11,7 +11,57 @@ namespace cudaleak::flow {
 /// How many objects a cycle may pass through.
 static constexpr size_t MaxCycleLength = 8;
 
+/// Finds a buffer that grows on demand, and drops the smaller one when it does.
+void Judge::judgeRegrowth(Resource &R) {
+  const Term *Cell = R.Holder;
+  if (!Cell || !comesFromCaller(Cell) ||
+      (Cell->K != Term::Global && Cell->K != Term::Field) || Cell->array() ||
+      F.is(Function::Constructor) || (R.Anchor && R.Anchor != R.Origin))
+    return;
+  const Term *Old = Run.Alg.initial(Cell, Sort::Pointer);
+  const Cond Grows = succeeding(R.Live);
+  const bool RemembersSize = Grows.dependsOn([&](const Variable &V) {
+    const Term *Gap = V.Subject;
+    if (Gap->K != Term::Arith || Operator{Gap->Mode} != Operator::Sub)
+      return false;
+    auto Remembers = [&](const Term *Size, const Term *Wanted) {
+      return Size->K == Term::Initial && Size->isInput() &&
+             llvm::any_of(Run.Mem.read(Size->A, Size->Of),
+                          [&](const Alternative &New) {
+                            return (New.When & Grows) &&
+                                   New.Is->anyPart([&](const Term &T) {
+                                     return &T == Wanted;
+                                   });
+                          });
+    };
+    return Remembers(Gap->A, Gap->B) || Remembers(Gap->B, Gap->A);
+  });
+  if (!RemembersSize ||
+      (Run.Alg.isTested(Old) && Grows.implies(Run.Alg.equals(Old, 0))) ||
+      llvm::any_of(Book.Effects,
+                   [&](const Effect &E) {
+                     return E.K != Effect::Use && E.On &&
+                            (E.On == Old || Old->isReachedFrom(E.On));
+                   }) ||
+      llvm::any_of(Run.Mem.cells(), [&](const Memory::Cell &C) {
+        return C.Address != Cell && C.Address->object()->K != Term::Local &&
+               C.Holds.is(Old);
+      }))
+    return;
+  Candidate &C = add(Book.fieldOf(Cell) ? Defect::Kind::MemberOverwritten
+                                        : Defect::Kind::Overwritten,
+                     reportedAt(*R.Origin), Book.nameOf(Cell), R.Of);
+  C.Acquisition = reportedAt(*R.Origin);
+  addAcquisition(C.Fault, *R.Origin);
+  addStep(C.Fault, Step::Kind::Repeats, C.Acquisition);
+  R.IsLazy = R.IsReported = true;
+}
+
 void Judge::judgeHandle(Resource &R) {
+  // Whoever it was lent to only borrowed it.
+  if (succeeding(R.Reclaimed))
+    R.Lent = {};
+  judgeRegrowth(R);
   const Cond Lost = atEnd(R.owed() - Held.lookup(R.Handle));
   if (!Lost || R.IsLazy)
     return;
@@ -49,9 +99,16 @@ void Judge::judgeHandle(Resource &R) {
        Run.Mem.read(R.Holder, Sort::Pointer).is(R.Handle) == Cond() ||
        !Path.takes(Run.Mem.read(R.Holder, Sort::Pointer).is(R.Handle)));
   if (IsOverwritten)
-    addStep(D, Step::Kind::Overwrites, reportedAt(*Overwrite->second));
+    addStep(D,
+            reportedAt(*Overwrite->second) == C.Acquisition
+                ? Step::Kind::Repeats
+                : Step::Kind::Overwrites,
+            reportedAt(*Overwrite->second));
   else
     addExit(D, Run, Path);
+  if (F.is(Function::Constructor) && Part && Path.takes(Run.Throws) &&
+      Book.variableOf(R.Holder) == subject())
+    addStep(D, Step::Kind::Unbuilt, {F.Parent, F.Site});
   for (auto [When, Release] : R.Releases) {
     if (!Path.takes(When)) {
       addStep(D, Step::Kind::SkipsRelease, reportedAt(*Release));
@@ -62,7 +119,9 @@ void Judge::judgeHandle(Resource &R) {
   if (D.When == Defect::Trigger::Nothing) {
     const bool HasDestructor =
         Part && R.Holder->object()->K == Term::Local &&
-        Part->Parent->Records[Part->Record].Destructor != 0;
+        (Part->Parent->Records[Part->Record].Destructor != 0 ||
+         Part->Parent->Records[Part->Record].Destroy != 0) &&
+        R.Anchor != R.Origin;
     if (IsOverwritten)
       D.What =
           Part ? Defect::Kind::MemberOverwritten : Defect::Kind::Overwritten;
@@ -161,9 +220,12 @@ void Judge::judgeCycles() {
 
   llvm::SmallPtrSet<const Term *, 8> Seen;
   llvm::SmallVector<const Memory::Cell *> Links;
+  bool IsReturned = false;
   auto Follow = [&](auto &Self, const Term *Start, const Term *At,
                     Cond When) -> bool {
-    When -= Outside.lookup(At) | Book.Escaped.lookup(At);
+    When -= Book.Escaped.lookup(At);
+    if (!IsReturned)
+      When -= Outside.lookup(At);
     if (!succeeding(When))
       return false;
     if (At == Start && !Links.empty()) {
@@ -172,9 +234,20 @@ void Judge::judgeCycles() {
           Links, [](auto *L, auto *R) { return L->Time < R->Time; });
       if (!Kept || !Last->Writer)
         return false;
-      Defect &D = add(Defect::Kind::Cycle, Last->Writer->At,
-                      Book.nameOf(Last->Address), Kept->Of)
-                      .Fault;
+      const Trace *Closing = Last->Writer;
+      while (!Closing->IsImplicit && Closing->Inner)
+        Closing = Closing->Inner;
+      Candidate &C = add(Defect::Kind::Cycle, Closing->At,
+                         Book.nameOf(Last->Address), Kept->Of);
+      Defect &D = C.Fault;
+      if (IsReturned) {
+        C.Needs = Candidate::Proviso::UnlessLinksUsed;
+        for (const Memory::Cell *Link : Links)
+          if (const Field *Part = Book.fieldOf(Link->Address))
+            C.Links.push_back(Part);
+      }
+      if (Closing != Last->Writer)
+        addStep(D, Step::Kind::Calls, Last->Writer->At);
       addAcquisition(D, *Kept->Origin);
       for (const Memory::Cell *Link : Links)
         if (Link->Writer && Link->Writer->At.location() != D.Where &&
@@ -194,8 +267,13 @@ void Judge::judgeCycles() {
     return Found;
   };
   for (const Term *Object : Shared) {
-    Seen.clear();
-    Follow(Follow, Object, Object, Run.Returns);
+    // A cycle that the caller is given may yet be broken.
+    for (const bool Returned : {false, true}) {
+      Seen.clear();
+      IsReturned = Returned;
+      if (Follow(Follow, Object, Object, Run.Returns))
+        break;
+    }
   }
 }
 

@@ -53,51 +53,118 @@ bool UnitJudge::isReleased(const Field &Part, const Holding &H,
   });
 }
 
-/// Sets \p IsForgotten if the teardown of \p Part is visible in full, and
-/// returns the function that it consists of, if there is one.
-const Function *UnitJudge::forgetfulTeardown(const Field &Part,
-                                             const Report &Acquirer,
-                                             bool &IsForgotten) {
-  const Record &Owner = recordOf(Part);
-  const Unit &In = *Part.Parent;
-  IsForgotten = false;
-  if (Owner.IsImmortal || recordOf(*Acquirer.Of).IsImmortal)
-    return nullptr;
-  const bool AllVisible = llvm::all_of(Owner.Methods, [&](uint32_t Method) {
-    return Whole.definition(In.Functions[Method]) != nullptr;
-  });
-  const bool IsClosed = AllVisible && (!Part.IsPublic || !Owner.IsExternal);
-  if (Owner.Destructor != 0) {
-    const Report *Destructor = Whole.report(In, Owner.Destructor);
-    if (!Destructor || Destructor->GaveUp)
-      return nullptr;
-    // It may do nothing with the toolkit but hand the fields to other code.
-    if (Destructor->treats(Part.Id, Releases | Lends | Frees) &&
-        !Destructor->CleansUp)
-      return nullptr;
-    if (Destructor->treats(Owner.Id, Releases | Lends))
-      return nullptr;
-    IsForgotten = Destructor->CleansUp || IsClosed;
-    return Destructor->Of;
-  }
-
-  // A function that releases another field, and fills none, is the teardown.
-  for (const Field &Other : In.Fields) {
-    if (Other.Record != Part.Record || &Other == &Part)
+/// A function that frees a struct, or releases one of its fields and fills
+/// none.
+const Function *UnitJudge::freeFunction(const Record &Owner, const Unit &In) {
+  auto TearsDown = [](const Report &R) {
+    return llvm::none_of(R.Treatments, [](auto T) { return T.second & Fills; });
+  };
+  llvm::SmallVector<std::pair<int64_t, const Function *>> Candidates;
+  for (const Field &Part : In.Fields) {
+    if (recordOf(Part).Id != Owner.Id)
       continue;
-    for (const Report *R : Treaters.lookup(Other.Id)) {
-      if (recordOf(*R->Of).Id == Owner.Id && R->CleansUp &&
-          R->treats(Other.Id, Releases) &&
-          llvm::none_of(R->Treatments,
-                        [](auto T) { return T.second & Fills; }) &&
-          (!R->Of->is(Function::HasThis) || AllVisible)) {
-        IsForgotten = true;
-        return R->Of;
-      }
+    // The struct may be reached in any way, if all its users are visible.
+    for (const Report *R : Treaters.lookup(Part.Id))
+      if (!Owner.IsExternal && R->CleansUp && R->treats(Part.Id, Releases) &&
+          TearsDown(*R))
+        Candidates.emplace_back(0, R->Of);
+  }
+  std::vector<const Unit *> Units = Whole.sharers(Owner, In);
+  Units.insert(Units.begin(), &U);
+  for (const Unit *Each : Units) {
+    for (const Function &F : Each->Functions) {
+      if (!F.is(Function::HasBody) || F.is(Function::HasThis) ||
+          recordOf(F).Id != Owner.Id)
+        continue;
+      const Report &R = Whole.report(F);
+      const auto Released =
+          llvm::count_if(Each->Fields, [&](const Field &Part) {
+            return recordOf(Part).Id == Owner.Id && R.treats(Part.Id, Releases);
+          });
+      if (((R.CleansUp && Released > 0) || R.treats(Owner.Id, Frees)) &&
+          !R.GaveUp && !R.treats(Owner.Id, Lends) && TearsDown(R))
+        Candidates.emplace_back(Released, &F);
     }
   }
-  IsForgotten = AllVisible && !Part.IsPublic && !Owner.Methods.empty();
-  return nullptr;
+  return Candidates.empty()
+             ? nullptr
+             : llvm::max_element(Candidates, llvm::less_first())->second;
+}
+
+/// Nothing, unless all of the teardown of \p Part is visible. Then it is the
+/// function that stands for the teardown, or null if that is implicit.
+std::optional<const Function *> UnitJudge::teardown(const Field &Part,
+                                                    const Holding &H,
+                                                    const Function &Acquirer) {
+  if (recordOf(Part).IsImmortal || recordOf(Acquirer).IsImmortal)
+    return std::nullopt;
+  // The field's own struct, then the one that the acquirer found it in.
+  llvm::SmallVector<std::pair<const Record *, const Unit *>, 2> Owners{
+      {&recordOf(Part), Part.Parent}};
+  if (H.IsInSubject && Acquirer.Record != 0)
+    Owners.emplace_back(&recordOf(Acquirer), Acquirer.Parent);
+  const bool IsHidden = !Part.IsPublic || !recordOf(Part).IsExternal;
+  bool AllVisible = true;
+  for (auto [Owner, In] : Owners) {
+    AllVisible &= llvm::all_of(Owner->Methods, [&](uint32_t Method) {
+      return Whole.definition(In->Functions[Method]) != nullptr;
+    });
+    if (Owner->Destructor != 0) {
+      const Report *Destructor = Whole.report(*In, Owner->Destructor);
+      // It may do nothing but hand the object or the field to other code.
+      if (!Destructor || Destructor->GaveUp ||
+          Destructor->treats(Owner->Id, Releases | Lends) ||
+          Destructor->treats(Part.Id, Releases | Lends))
+        return std::nullopt;
+      if ((Destructor->CleansUp && (IsHidden || Owner == &recordOf(Part))) ||
+          (AllVisible && IsHidden))
+        return Destructor->Of;
+      return std::nullopt;
+    }
+    if (const Function *Free = freeFunction(*Owner, *In);
+        Free && (AllVisible || !Free->is(Function::HasThis)) &&
+        (IsHidden || Owner == &recordOf(Part)))
+      return Free;
+  }
+  if (AllVisible && IsHidden && H.IsInSubject && Acquirer.is(Function::HasThis))
+    return nullptr;
+  return std::nullopt;
+}
+
+/// Finds a field that is only ever released by functions that do not fit it.
+bool UnitJudge::judgeFieldMismatch(const Field &Part, const Holding &H,
+                                   llvm::ArrayRef<const Report *> Candidates) {
+  auto Fits = [&](const FieldRelease &Release, const Family &Of) {
+    return Release.Of ? llvm::is_contained(Release.Of->Accepts, Of.Id)
+                      : !Of.Resource.IsMemory;
+  };
+  const FieldRelease *Wrong = nullptr;
+  for (const Report *R : Candidates)
+    for (const FieldRelease &Release : R->FieldReleases)
+      if (Release.Field == Part.Id && Release.IsDirect == H.IsDirect) {
+        if (Fits(Release, *H.Of))
+          return false;
+        if (!Wrong || (Wrong->At->Inner && !Release.At->Inner))
+          Wrong = &Release;
+      }
+  // The field may hold several kinds of thing, each with its own release.
+  if (!Wrong || llvm::any_of(Candidates, [&](const Report *R) {
+        return R->treats(Part.Id, Assigns | Lends) ||
+               llvm::any_of(R->Holdings, [&](const Holding &Other) {
+                 return llvm::is_contained(Other.Fields, &Part) &&
+                        Fits(*Wrong, *Other.Of);
+               });
+      }))
+    return false;
+  Defect D = makeDefect(Defect::Kind::WrongRelease, reportedAt(*Wrong->At),
+                        recordOf(Part).Name, Part.Name, H.Of);
+  D.Callee = Wrong->At->innermost().At.callee();
+  addAcquisition(D, *H.Origin);
+  if (!Wrong->At->firstExplicit().Inner && H.Of->HasSimpleRelease)
+    addFix(D, reportedAt(*Wrong->At), D.Remedy);
+  Found.push_back(
+      {.Fault = std::move(D), .Acquisition = reportedAt(*H.Origin)});
+  return true;
 }
 
 void UnitJudge::judgeHolding(const Holding &H, const Report &Acquirer) {
@@ -147,11 +214,12 @@ void UnitJudge::judgeHolding(const Holding &H, const Report &Acquirer) {
                              std::pair(&U, &recordOf(*Acquirer.Of))})
       if (const Report *R = Whole.report(*In, Owner->Destroy))
         Candidates.push_back(R);
-    if (isReleased(*Part, H, Candidates))
+    if ((H.Fields.size() == 1 && judgeFieldMismatch(*Part, H, Candidates)) ||
+        isReleased(*Part, H, Candidates))
       return;
-    bool IsForgotten = false;
-    const Function *Own = forgetfulTeardown(*Part, Acquirer, IsForgotten);
-    if (!IsForgotten)
+    const std::optional<const Function *> Own =
+        teardown(*Part, H, *Acquirer.Of);
+    if (!Own)
       return;
     for (const Unit *Other : Whole.sharers(*Part)) {
       const std::vector<const Report *> Theirs = reportsOf(*Other);
@@ -162,7 +230,7 @@ void UnitJudge::judgeHolding(const Holding &H, const Report &Acquirer) {
         return;
     }
     if (!Forgotten)
-      std::tie(Forgotten, Teardown) = std::pair(Part, Own);
+      std::tie(Forgotten, Teardown) = std::pair(Part, *Own);
   }
   if (!Forgotten)
     return;
@@ -205,15 +273,16 @@ void UnitJudge::judgeStatic(const Global &G) {
       });
     });
   };
-  const bool IsFatal = IsUnconditional(S.FatalCleanup) ||
-                       llvm::any_of(S.Throws, [&](const Throw &T) {
-                         return IsUnconditional(T.When);
-                       });
+  const bool IsFatal = IsUnconditional(S.FatalCleanup);
+  auto IsSwept = [&](const Effect &E) {
+    return Main && Main->Reset && E.Of && E.Of->Resource.FreedByReset &&
+           IsUnconditional(E.When);
+  };
   const auto Hazard = llvm::find_if(S.Effects, [&](const Effect &E) {
     if (E.K == Effect::Wait)
       return IsUnconditional(E.When) && Destructor->CleansUp;
     return E.K == Effect::Release && E.Of &&
-           (IsFatal ||
+           (IsSwept(E) || IsFatal ||
             (E.Of->Resource.IsLibraryHandle && IsUnconditional(E.When)));
   });
   if (Hazard == S.Effects.end())
@@ -221,7 +290,8 @@ void UnitJudge::judgeStatic(const Global &G) {
 
   // A local static that starts the runtime is destroyed before the runtime is.
   const Report *Initializer = Whole.report(U, G.Initializer);
-  if (G.IsInFunction && Initializer && Whole.touchesToolkit(*Initializer->Of))
+  if (G.IsInFunction && !IsSwept(*Hazard) && Initializer &&
+      Whole.touchesToolkit(*Initializer->Of))
     return;
   const auto Users = Treaters.lookup(G.Id);
   const bool MainFills = Main && Main->treats(G.Id, Fills);
@@ -236,7 +306,11 @@ void UnitJudge::judgeStatic(const Global &G) {
   Defect D = makeDefect(Defect::Kind::ReleasedAtExit, {&U, G.Site}, G.Name,
                         G.Name, Hazard->Of);
   D.Callee = Hazard->At->innermost().At.callee();
-  if (Hazard->K == Effect::Release && !Hazard->Of->Resource.IsLibraryHandle)
+  if (IsSwept(*Hazard)) {
+    D.What = Defect::Kind::ReleasedAfterReset;
+    addSteps(D, Step::Kind::Resets, Main->Reset);
+  } else if (Hazard->K == Effect::Release &&
+             !Hazard->Of->Resource.IsLibraryHandle)
     D.When = Defect::Trigger::CallFails;
   addSteps(D,
            Hazard->K == Effect::Wait ? Step::Kind::Uses : Step::Kind::Releases,

@@ -79,7 +79,7 @@ std::optional<Candidate> judgeMisuse(const Misuse &M, Execution &Run,
   if (M.At->Inner)
     addSteps(D,
              M.K == Misuse::UseAfterRelease ? Step::Kind::Uses
-                                            : Step::Kind::Calls,
+                                            : Step::Kind::Releases,
              M.At);
   if (Kind == Defect::Kind::WrongRelease)
     fixMismatch(D, M, *R, Book);

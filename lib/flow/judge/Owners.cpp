@@ -20,6 +20,11 @@ static const Effect *owningEffect(const Summary &Destructor) {
     });
   };
   const auto Found = llvm::find_if(Destructor.Effects, [&](const Effect &E) {
+    if (E.K == Effect::Switch && !E.At->IsImplicit)
+      return E.On->isInput() &&
+             llvm::none_of(Destructor.Effects, [](const Effect &Other) {
+               return Other.K == Effect::Release;
+             });
     if (!E.isCleanup() || !E.Of || E.Of->Resource.Optional ||
         ReleaseMode{E.Mode} != ReleaseMode::Now || E.At->IsImplicit ||
         E.When.dependsOn(IsShared))
@@ -71,7 +76,9 @@ void UnitJudge::judgeOwner(const Record &Class) {
     Found.push_back(
         {twoOwners(Defect::Kind::Copyable, {&U, Class.Site}, Class, *Release)});
     addFix(Found.back().Fault, {&U, Class.ForbidCopies});
-  } else if (Class.DefaultedMove) {
+  } else if (Class.DefaultedMove &&
+             (Release->K != Effect::Release ||
+              Release->On->A->object()->K == Term::Param)) {
     Found.push_back({twoOwners(Defect::Kind::MoveLeavesTwoOwners,
                                {&U, Class.DefaultedMove}, Class, *Release)});
   }
@@ -108,9 +115,43 @@ void UnitJudge::judgeLives(const Record &Class, const Report &Destroy) {
       if (M.K == Misuse::Mismatch && M.On->K == Term::Handle)
         if (std::optional<Candidate> C = judgeMisuse(M, Run, Class.Name))
           Found.push_back(std::move(*C));
-    for (const Resource &Own : Run.Book.Resources)
-      if (Own.SkippedBy.At && !Own.Released && Run.withoutFailure(Own.owed()))
+    for (const Resource &Own : Run.Book.Resources) {
+      if (Own.Released || Own.Excused || Own.Lent ||
+          !Run.withoutFailure(Own.Live & Run.Running))
+        continue;
+      if (Own.SkippedBy.At)
         Skipped.emplace_back(Own.SkippedBy, invertedFlag(Own, Class.Name));
+      // A registration or a reference has no handle, and so no field.
+      if (!Own.Handle && Own.kind().Lifetime != model::Resource::Kind::Scope &&
+          R->Of->is(Function::Constructor) && !Class.IsImmortal &&
+          !Whole.siblingUndoes(*R->Of, *Own.Of) && Own.Origin->Inner) {
+        const Trace &Origin = *Own.Origin->Inner;
+        Found.push_back(
+            {makeDefect(Defect::Kind::MemberNeverReleased, reportedAt(Origin),
+                        Class.Name, "", Own.Of)});
+        addAcquisition(Found.back().Fault, Origin);
+        addStep(Found.back().Fault, Step::Kind::TearsDown,
+                {&U, U.Functions[Class.Destructor].Site});
+      }
+      // The destructor means to release the field, but not as it was built.
+      if (R->Of->is(Function::Constructor) && Own.Anchor &&
+          Own.Fields.size() == 1 && !Class.IsImmortal &&
+          Destroy.treats(Own.Fields[0]->Id, Releases) &&
+          Own.Fields[0]->Parent->Records[Own.Fields[0]->Record].Id ==
+              Class.Id &&
+          !Own.Holder->root()->IsInternal &&
+          !Own.Holder->anyPart(
+              [](const Term &T) { return T.K == Term::Initial; })) {
+        Candidate &C = Found.emplace_back(
+            Candidate{.Fault = makeDefect(Defect::Kind::MemberNeverReleased,
+                                          reportedAt(*Own.Anchor), Class.Name,
+                                          Own.Fields[0]->Name, Own.Of),
+                      .Acquisition = reportedAt(*Own.Anchor)});
+        addAcquisition(C.Fault, *Own.Anchor);
+        addStep(C.Fault, Step::Kind::TearsDown,
+                {&U, U.Functions[Class.Destructor].Site});
+      }
+    }
   }
   // A flag that the destructor wants set may just be one that nobody sets.
   for (auto &[By, C] : Skipped)

@@ -123,6 +123,12 @@ std::vector<const Unit *> Program::sharers(const Field &F) {
   return Link->sharers(*F.Parent, sharedSymbol(F));
 }
 
+std::vector<const Unit *> Program::sharers(const Record &R, const Unit &From) {
+  if (!Link || !R.IsExternal || R.Destructor != 0)
+    return {};
+  return Link->sharers(From, sharedSymbol(R));
+}
+
 std::vector<const Function *> Program::callees(const Function &F) {
   llvm::SmallSetVector<int64_t, 16> Named;
   for (const Instr &I : F.Code)
@@ -239,23 +245,23 @@ const Summary *Program::summary(const Function &Definition) {
 }
 
 std::unique_ptr<Report> Program::analyze(const Function &F, Callees &Others) {
-  // If running loops twice is too much, running them once may do.
-  for (const bool RunsLoopsOnce : {false, true}) {
+  // If all paths are too many, some of them can still show a defect.
+  for (const bool IsRetry : {false, true}) {
     auto Out = std::make_unique<Report>();
     Out->Of = &F;
     Execution Run(Others, Opts);
-    if (RunsLoopsOnce)
+    if ((Run.MayPrune = IsRetry))
       Run.MaxUnrolledDepth = 0;
     Run.run(F);
     if (!Run.gaveUp())
       Judge(Run, *this, *Out).judgeAll();
     if (!Run.gaveUp()) {
-      Out->Result = summarize(Run);
+      Out->GaveUp = Run.IsPruned;
+      if (!Run.IsPruned)
+        Out->Result = summarize(Run);
       Out->Traces = std::move(Run.Traces);
       return Out;
     }
-    if (F.Loops.empty())
-      break;
   }
   auto Out = std::make_unique<Report>();
   Out->Of = &F;

@@ -36,6 +36,8 @@ public:
   const Function *definition(const Unit &From, llvm::StringRef Symbol);
   const Summary *summary(const Function &Definition) override;
   std::vector<const Unit *> sharers(const Field &);
+  /// The units that may hold a free function of a struct that \p From uses.
+  std::vector<const Unit *> sharers(const Record &, const Unit &From);
   Options options() const { return Opts; }
 
   bool siblingUndoes(const Function &, const Family &) override;

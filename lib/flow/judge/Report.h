@@ -21,6 +21,8 @@ struct Candidate {
     IfMeasured,
     /// No function saves the value of a switch there.
     UnlessSaved,
+    /// Only this function and constructors touch the fields in Links.
+    UnlessLinksUsed,
   };
 
   Defect Fault;
@@ -28,6 +30,7 @@ struct Candidate {
   uint64_t Key = 0;
   /// The acquisition that it is about, of which only one defect is reported.
   Place Acquisition;
+  llvm::SmallVector<const Field *, 2> Links;
 };
 
 /// A handle that a function leaves in a field or a thread's variable.
@@ -37,6 +40,17 @@ struct Holding {
   llvm::SmallVector<const Field *, 1> Fields;
   const Global *ThreadLocal = nullptr;
   /// The field is the handle, not an array or container of them.
+  bool IsDirect = false;
+  /// The field is reached from `this`, or else from the first parameter.
+  bool IsInSubject = false;
+};
+
+/// A release of what the caller keeps in a field.
+struct FieldRelease {
+  uint64_t Field = 0;
+  /// Null for `free` and `delete`.
+  const Family *Of = nullptr;
+  const Trace *At = nullptr;
   bool IsDirect = false;
 };
 
@@ -54,8 +68,9 @@ enum Treatment : uint8_t {
 
 struct Report {
   const Function *Of = nullptr;
-  /// Null if the function is too complex, which GaveUp then may say.
+  /// Null if the function is too complex to summarise.
   std::unique_ptr<Summary> Result;
+  /// Some or all of its paths were not followed.
   bool GaveUp = false;
   std::deque<Trace> Traces;
 
@@ -66,10 +81,13 @@ struct Report {
   llvm::SmallPtrSet<const Defect *, 2> Survives, Absorbs;
 
   std::vector<Holding> Holdings;
+  std::vector<FieldRelease> FieldReleases;
   /// By the identity of a field, a global or, for `this` as a whole, a record.
   llvm::DenseMap<uint64_t, uint8_t> Treatments;
   /// It releases or undoes something of its caller's.
   bool CleansUp = false;
+  /// Where it resets the device.
+  const Trace *Reset = nullptr;
 
   /// The first call that needs a context which the function does not provide.
   const Trace *LacksContext = nullptr;

@@ -119,6 +119,19 @@ bool UnitJudge::provisoHolds(const Candidate &C, const Report &In) {
   if (C.Needs == Candidate::Proviso::IfProcessGoesOn)
     return processGoesOn(C.Fault);
 
+  if (C.Needs == Candidate::Proviso::UnlessLinksUsed)
+    return !C.Links.empty() && llvm::none_of(C.Links, [&](const Field *Link) {
+      return Link->Parent->Records[Link->Record].IsExternal ||
+             llvm::any_of(U.Functions, [&](const Function &F) {
+               return &F != In.Of && F.is(Function::Reported) &&
+                      !F.is(Function::Constructor | Function::Destructor) &&
+                      llvm::any_of(F.Code, [&](const Instr &I) {
+                        return I.Op == Opcode::Field &&
+                               U.Fields[I.Imm].Id == Link->Id;
+                      });
+             });
+    });
+
   const Treatment How =
       C.Needs == Candidate::Proviso::IfMeasured ? Measures : Saves;
   bool Treated = llvm::any_of(Treaters.lookup(C.Key), [&](const Report *R) {
@@ -206,8 +219,10 @@ void UnitJudge::judgeSiblings(llvm::ArrayRef<const Report *> Group) {
     if (R->ContextGuard)
       Guarded.push_back(R);
     else if (llvm::none_of(Whole.users(*R->Of), [&](const Function *User) {
-               return User->Record == R->Of->Record ||
-                      Whole.report(*User).MakesContext;
+               return (User->Record == R->Of->Record &&
+                       User->is(Function::Reported)) ||
+                      (!R->Of->is(Function::Destructor) &&
+                       Whole.report(*User).MakesContext);
              }))
       Bare.push_back(R);
   }

@@ -29,8 +29,11 @@ private:
   void judgeHolding(const Holding &, const Report &Acquirer);
   bool isReleased(const Field &, const Holding &,
                   llvm::ArrayRef<const Report *>);
-  const Function *forgetfulTeardown(const Field &, const Report &Acquirer,
-                                    bool &IsForgotten);
+  const Function *freeFunction(const Record &, const Unit &);
+  std::optional<const Function *> teardown(const Field &, const Holding &,
+                                           const Function &Acquirer);
+  bool judgeFieldMismatch(const Field &, const Holding &,
+                          llvm::ArrayRef<const Report *>);
   void judgeStatic(const Global &);
   // Owners.cpp
   void judgeOwner(const Record &);

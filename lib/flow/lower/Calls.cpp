@@ -131,8 +131,15 @@ Reg Lowering::lowerCall(const CallExpr &E, Reg Into) {
   const Reg Pointer = Callee ? Zero : value(E.getCallee());
   for (const Expr *Arg : Args)
     Call.Args.push_back(evaluate(Arg));
-  if (!Callee)
+  if (!Callee) {
+    // Loaders put a prefix, such as `pfn_`, before the toolkit's names.
     Call.Name = Catalog::nameOf(dyn_cast_or_null<NamedDecl>(E.getCalleeDecl()));
+    if (const size_t Start = Call.Name.find("cu");
+        Start != StringRef::npos && Start + 2 < Call.Name.size() &&
+        Types.sortOf(E.getType()) == Sort::Status &&
+        !Whole.Model.function(Call.Name))
+      Call.Name = Call.Name.drop_front(Start);
+  }
   StringRef Shown = model::documentedName(Call.Name);
   if (const auto *Functor = dyn_cast_or_null<DeclRefExpr>(
           Object ? Object->IgnoreParenImpCasts() : nullptr);
@@ -299,6 +306,8 @@ Reg Lowering::invokeBody(const Invocation &Call, Callable Target) {
       (Prototype && Prototype->hasNoexceptExceptionSpec() &&
        Prototype->getExceptionSpecType() != EST_NoexceptFalse))
     Flags |= CallCannotThrow;
+  if (Method && Method->isDefaulted())
+    Flags |= CallImplicit;
   if (Callee && Callee->isNoReturn())
     Flags |= CallNeverReturns;
   const Sort Of = Types.sortOf(Returned);

@@ -153,7 +153,8 @@ std::optional<Reg> Lowering::lowerSequence(const Invocation &Call,
       (Name == "emplace" && (Args.empty() || Types.libraryType(Args[0].Type) !=
                                                  LibraryType::Pointer))) {
     const Reg Added = index(Elements(), load(SizeCell, Sort::Unsigned));
-    if (Types.mayHoldHandle(Element))
+    if (Types.mayHoldHandle(Element) ||
+        Types.libraryType(Element) == LibraryType::Thread)
       emplace(Added, Element, Args, Call);
     else
       apply(Opcode::Fill, FillMode::Irregular, Elements());

@@ -523,6 +523,8 @@ Reg Lowering::lowerAssignment(const BinaryOperator &E) {
   if (E.isCompoundAssignmentOp())
     New = combine(BinaryOperator::getOpForCompoundAssignment(E.getOpcode()),
                   value(To), Type, New, From.Type, Type);
+  if (Type->isEnumeralType())
+    noteSkip(E.getRHS());
   const auto *Name = dyn_cast<DeclRefExpr>(E.getLHS()->IgnoreParens());
   store(To.Where, New, Types.sortOf(Type), At,
         Name && Returned.contains(Name->getDecl())

@@ -204,6 +204,16 @@ void Lowering::lowerMentions(const Expr &E) {
                                            : nullptr;
     if (Callee && (!Types.isModelled(*Callee) || Types.row(*Callee)))
       functionRef(*Callee);
+    if (const CXXRecordDecl *Made =
+            Call && Catalog::nameOf(Callee).starts_with("make_") &&
+                    !Catalog::typeArgument(Call->getType(), 0).isNull()
+                ? Catalog::typeArgument(Call->getType(), 0)
+                      ->getAsCXXRecordDecl()
+                : nullptr;
+        Made && Made->hasDefinition() && !Types.isModelled(*Made))
+      for (const CXXConstructorDecl *Constructor : Made->ctors())
+        if (Constructor->isUsed())
+          functionRef(*Constructor);
     llvm::append_range(Work, S->children());
   }
   end();

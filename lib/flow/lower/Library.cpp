@@ -69,6 +69,10 @@ Reg Lowering::lowerLibraryCall(const Invocation &Call) {
         L != Anything && R != Anything)
       return combine(*Comparison, L, Ctx.IntTy, R, Ctx.IntTy, Ctx.BoolTy);
 
+  if (Call.Callee && Call.Object &&
+      isOneOf(Call.Name, {"=", "+=", "push_back", "emplace_back", "insert",
+                          "set_exception"}))
+    apply(Opcode::Mark, MarkKind::Acts);
   std::optional<Reg> Result;
   if (Call.Callee && Types.provenance(*Call.Callee) == Provenance::GoogleTest)
     Result = lowerGoogleTest(Call);
@@ -127,6 +131,11 @@ std::optional<Reg> Lowering::lowerCFunction(const Invocation &Call) {
     return std::nullopt;
   if (Name == "free" && Call.Callee->isExternC())
     return apply(Opcode::Free, ReleaseMode::Now, value(Args[0]), Call.At), Zero;
+  if (Name == "posix_memalign")
+    return store(value(Args[0]),
+                 apply(Opcode::New, HeapMode::New, Zero, Call.At),
+                 Sort::Pointer),
+           Zero;
   if (Name == "expect")
     return value(Args[0]);
   if (isOneOf(Name, {"exit", "_exit", "_Exit", "quick_exit"})) {
@@ -253,6 +262,11 @@ std::optional<Reg> Lowering::lowerUtility(const Invocation &Call) {
                ? select(Less, address(First), address(Args[1]), Sort::Pointer)
                : select(Less, address(Args[1]), address(First), Sort::Pointer);
   }
+  if (Name == "for_each" && Args.size() == 3 && isCallback(Args[2].Type) &&
+      (First.Type->isPointerType() ||
+       (Kind == LibraryType::Pointer &&
+        Types.provenance(*Call.Callee) == Provenance::Standard)))
+    return lowerForEach(Call), Call.Into;
   if (Name == "invoke" && isCallback(First.Type) &&
       !First.Type->isMemberPointerType()) {
     Invocation Inner = Call;
@@ -260,6 +274,28 @@ std::optional<Reg> Lowering::lowerUtility(const Invocation &Call) {
     return invoke(callable(First, Inner.Args.size()), Inner);
   }
   return std::nullopt;
+}
+
+void Lowering::lowerForEach(const Invocation &Call) {
+  const Reg Position = slot(), End = scalarOf(Call.Args[1]);
+  const Label Header = label(), Body = label(), After = label();
+  store(Position, scalarOf(Call.Args[0]), Sort::Pointer);
+  place(Header);
+  const Reg Element = load(Position, Sort::Pointer);
+  branch(compare(Operator::NotEqual, Element, End), Body, After);
+  setLoopTest(Header, Body, After);
+  place(Body);
+  const Callable Target = callable(Call.Args[2], 1);
+  const QualType Type =
+      Target.Declaration
+          ? Target.Declaration->getParamDecl(0)->getType().getNonReferenceType()
+          : Ctx.VoidPtrTy;
+  invoke(Target, {.Args = {{Element, Type, true, false}},
+                  .Result = Ctx.VoidTy,
+                  .At = Call.At});
+  store(Position, index(Element, constant(1)), Sort::Pointer);
+  jump(Header);
+  place(After);
 }
 
 std::optional<Reg> Lowering::lowerScalarLike(const Invocation &Call,
@@ -346,12 +382,15 @@ std::optional<Reg> Lowering::lowerGoogleTest(const Invocation &Call) {
   if (Class == "AssertionResult" && isOneOf(Name, {"", "operator"}))
     return std::nullopt;
   if (isOneOf(Name, {"HasFailure", "HasFatalFailure", "HasNonfatalFailure",
-                     "Failed", "Passed"}))
+                     "has_new_fatal_failure", "Failed", "Passed"}))
     return compare(Name == "Passed" ? Operator::Equal : Operator::NotEqual,
-                   emit({Opcode::Status, Sort::Status,
-                         static_cast<uint8_t>(CallRole::TestFailed)}),
+                   emit({.Op = Opcode::Status,
+                         .Type = Sort::Status,
+                         .Mode = static_cast<uint8_t>(CallRole::TestFailed),
+                         .Imm = Name == "HasFatalFailure" ||
+                                Name == "has_new_fatal_failure"}),
                    Zero);
-  if (Name == "AlwaysTrue")
+  if (isOneOf(Name, {"AlwaysTrue", "operator"}) && Call.Result->isBooleanType())
     return constant(1);
   if (Name == "IsTrue" && !Args.empty())
     return value(Args[0]);
@@ -387,6 +426,14 @@ void Lowering::surrender(const Operand &Callback, SiteId At, bool IsThread) {
     escape(Callback.Where);
 }
 
+static bool isDeferred(ArrayRef<Operand> Args) {
+  const auto *Policy =
+      Args.empty() || !Args[0].Source
+          ? nullptr
+          : dyn_cast<DeclRefExpr>(Args[0].Source->IgnoreParenImpCasts());
+  return Policy && Catalog::nameOf(Policy->getDecl()) == "deferred";
+}
+
 Reg Lowering::lowerUnmodelled(const Invocation &Call) {
   const FunctionDecl *Callee = Call.Callee;
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
@@ -398,7 +445,7 @@ Reg Lowering::lowerUnmodelled(const Invocation &Call) {
                    [&](auto &Arg) { return isCallback(Arg.Type); }) &&
       Kind != LibraryType::Text;
   const bool IsThread = (Kind == LibraryType::Thread && Call.Name.empty()) ||
-                        Call.Name == "async";
+                        (Call.Name == "async" && !isDeferred(Call.Args));
   const bool Prints =
       Kind == LibraryType::Text || Call.Name == "<<" ||
       comparisonNamed(Call.Name) ||
@@ -434,7 +481,9 @@ Reg Lowering::lowerUnmodelled(const Invocation &Call) {
                               (Element->isPointerType() &&
                                (Element->getPointeeType()->isArithmeticType() ||
                                 Element->getPointeeType()->isVoidType())));
-    if (isCallback(Arg.Type) && HasCallback)
+    if ((isCallback(Arg.Type) && HasCallback) ||
+        (IsThread && Number == 0 && Arg.Type->isRecordType() &&
+         Given == LibraryType::None))
       surrender(Arg, Call.At, IsThread);
     else if (!Prints && !(BorrowsData && IsData) &&
              Types.mayHoldHandle(Arg.Type))
@@ -449,7 +498,11 @@ Reg Lowering::lowerUnmodelled(const Invocation &Call) {
          at(Target).Op == Opcode::Global))
       apply(Opcode::Fill, FillMode::Clobber, Target);
   }
-  if (Self && Kind != LibraryType::Text && Kind != LibraryType::Thread) {
+  // A library's base class shares its address with the user's object.
+  const bool IsLifeOfBase = Kind == LibraryType::Other && Call.Args.empty() &&
+                            (Call.Name.empty() || Call.Name == "~");
+  if (Self && Kind != LibraryType::Text && Kind != LibraryType::Thread &&
+      !IsLifeOfBase) {
     if (Types.mayHoldHandle(Self->Type) &&
         (!IsPure || !Call.Result->isArithmeticType()))
       escape(Self->Where);

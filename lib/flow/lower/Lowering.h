@@ -176,6 +176,7 @@ private:
   std::optional<Reg> lowerScalarLike(const Invocation &, const Operand &Self,
                                      llvm::ArrayRef<Operand> Args);
   std::optional<Reg> lowerGoogleTest(const Invocation &);
+  void lowerForEach(const Invocation &);
   Reg lowerUnmodelled(const Invocation &);
   /// Hands a callback to code that will call it at some time.
   void surrender(const Operand &, SiteId, bool IsThread);

@@ -47,9 +47,11 @@ void Lowering::initialize(Reg Address, QualType Type, const Expr *Init,
     store(Address, address(Init), Sort::Pointer);
   } else if (!Catalog::isObject(Type)) {
     store(Address, value(Init), Types.sortOf(Type), At);
-  } else if (Init->isPRValue() && !Init->isTypeDependent() &&
-             Catalog::isObject(Init->getType())) {
-    expression(Init, Address);
+  } else if (Init->isPRValue() && Catalog::isObject(Init->getType())) {
+    if (Init->isTypeDependent())
+      lowerUnknown(*Init, Address);
+    else
+      expression(Init, Address);
   } else {
     escape(evaluate(Init).Where);
     apply(Opcode::Fill, FillMode::Forget, Address);

@@ -90,6 +90,10 @@ void UnitBuilder::describe(const CXXRecordDecl &Class, uint32_t Index) {
       R.IsImmortal |=
           !Class.isPolymorphic() && Method->getAccess() == AS_private;
     const FunctionDecl *Body = Method->getDefinition();
+    // The members of a fixture are part of its set-up.
+    if (IsOwn && Body && isa<CXXConstructorDecl>(Method) &&
+        (flagsOf(*Method) & Function::SetUp))
+      function(*Method);
     if ((!IsOwn && !IsDestructor) || !Method->isUserProvided() ||
         Method->isPureVirtual() || Catalog::isDeviceOnly(*Method) ||
         (!IsDestructor && Body && Body->hasAttr<CUDADeviceAttr>()) ||
@@ -232,7 +236,7 @@ void UnitBuilder::describe(const VarDecl &Var, uint32_t Index) {
                     .Site = U.Globals[Index].Site};
   };
   if (Var.needsDestruction(Ctx)) {
-    Function Destructor = Thunk(Function::Destructor);
+    Function Destructor = Thunk(Function::Destructor | Function::NoExcept);
     Lowering(*this, Destructor).lowerGlobalDestructor(Var);
     U.Globals[Index].Destructor = addFunction(std::move(Destructor));
   }

@@ -202,6 +202,13 @@ std::optional<Reg> Lowering::lowerUniquePtr(const Invocation &Call,
     transfer(part(Self.Where, "deleter"), DeleterType, Args[1], 0);
   if (!Moves)
     runDeleter(Self, New, Call.At, CallCheck);
+  if (Args.size() == 2 && at(Args[1].Where).Op == Opcode::Function)
+    Whole.markDeleter(at(Args[1].Where).Imm);
+  // A pointer that is given a deleter of its own serves as a scope guard.
+  if (Args.size() == 2 && at(New).Op == Opcode::Load && Args[0].Source &&
+      isa_and_nonnull<ParmVarDecl>(
+          Args[0].Source->IgnoreParenCasts()->getReferencedDeclOfCallee()))
+    when(compare(Operator::Equal, New, Zero), [&] { abort(); });
   return Self.Where;
 }
 

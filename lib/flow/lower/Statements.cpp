@@ -351,6 +351,19 @@ void Lowering::lowerReturn(const ReturnStmt &S, bool InBlock) {
       (InPlace && InPlace->isNRVOVariable() && F.is(Function::HasResultSlot))) {
     Value = Zero;
   } else if (F.is(Function::HasResultSlot)) {
+    const Expr *Bare = Given->IgnoreUnlessSpelledInSource();
+    const auto *Maker = dyn_cast<CallExpr>(Bare);
+    if (Maker && Maker->getNumArgs() == 0 &&
+        isOneOf(Catalog::nameOf(Maker->getDirectCallee()).lower(),
+                {"ok", "okstatus", "success", "assertionsuccess"}))
+      apply(Opcode::Mark, MarkKind::Success);
+    else if (isa<CXXNullPtrLiteralExpr>(Bare) ||
+             Catalog::nameOf(Bare->getType()->getAsCXXRecordDecl()) ==
+                 "nullopt_t")
+      apply(Opcode::Mark, MarkKind::Failure);
+    else if (const auto *List = dyn_cast<InitListExpr>(Bare);
+             List && List->getNumInits() > 0)
+      noteSkip(List->getInit(0));
     initialize(ResultAddress, Source->getReturnType(), Given,
                Places.at(S.getBeginLoc()));
   } else if (Source && Source->getReturnType()->isReferenceType()) {

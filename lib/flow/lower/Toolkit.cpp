@@ -41,10 +41,16 @@ void Lowering::lend(const Operand &Arg, QualType Param, SiteId At) {
   const auto *Taken = dyn_cast_or_null<UnaryOperator>(Bare);
   const bool IsVariable =
       (Taken && Taken->getOpcode() == UO_AddrOf) || Written->isArrayType();
-  if (at(Value).Op != Opcode::Local)
-    emit({.Op = Opcode::Use, .Site = At, .A = Value});
-
   Param = Param.isNull() ? Arg.Type : Param;
+  // A struct of parameters is read, and so is a kernel's array of arguments.
+  const QualType Read = Param->getPointeeType();
+  const unsigned Depth = Read.isNull()                                     ? 0
+                         : Read->isRecordType() && Read.isConstQualified() ? 1
+                         : Read->isVoidPointerType() && Written->isArrayType()
+                             ? 2
+                             : 0;
+  if (Depth > 0 || at(Value).Op != Opcode::Local)
+    apply(Opcode::Use, Depth, Value, At);
   if (!Param->isPointerType())
     return;
   const QualType Pointee =
@@ -193,16 +199,25 @@ void Lowering::lowerEffect(const Invocation &Call, const model::Effect &E,
       // What it gives besides the key is kept for longer than this function.
       const bool IsKept = llvm::any_of(Call.Args, [&](const Operand &Other) {
         return &Other != Arg && Other.Type->isPointerType() &&
-               Other.Where != Zero && at(Other.Where).Op != Opcode::Local;
+               Other.Where != Zero && at(Other.Where).Op == Opcode::Global;
       });
       Emit(Opcode::Activate, Handle(),
            IsKept ? ScopeMode::Optional : ScopeMode::Plain);
+      // No function that takes a handle releases what comes with the key.
+      for (const Operand &Other : Call.Args)
+        if (&Other != Arg && Other.Type->isPointerType() &&
+            Other.Type->getPointeeType()->isPointerType())
+          store(value(Other), Emit(Opcode::Acquire, Zero, ScopeMode::Optional),
+                Sort::Pointer, Call.At);
     } else if (E.On.Where == Form::Result) {
-      Result = Emit(Opcode::Acquire, Zero, false);
+      Result = Emit(Opcode::Acquire, Zero, ScopeMode::Plain);
     } else {
       auto Acquire = [&] {
-        store(Address, Emit(Opcode::Acquire, Zero, Also(Action::Undo)), Of,
-              Call.At);
+        store(
+            Address,
+            Emit(Opcode::Acquire, Zero,
+                 Also(Action::Undo) ? ScopeMode::IntoHandle : ScopeMode::Plain),
+            Of, Call.At);
       };
       if (E.On.Where == Form::Array && E.On.CountArg < Call.Args.size()) {
         apply(Opcode::Fill, FillMode::Irregular, Address);

@@ -343,7 +343,7 @@ uint32_t UnitBuilder::family(ArrayRef<model::ResourceId> Ids) {
     New.Accepts.push_back(llvm::xxh3_64bits(Model.resources()[Id].Name));
   New.Id = New.Accepts[0];
   const model::Function *Release = Model.function(New.Resource.Release);
-  if (Release && Release->Effects.size() == 1 &&
+  if (Release && !isKeyed(Ids[0]) && Release->Effects.size() == 1 &&
       Release->Effects[0].On.Where == model::Operand::Form::Value)
     for (const char *Suffix : {"", "_v2"})
       for (const NamedDecl *Found : Ctx.getTranslationUnitDecl()->lookup(

@@ -57,7 +57,8 @@ const Term *Algebra::fresh(Term T) {
   T.A = T.B = nullptr;
   T.Depth = 0;
   T.IsInternal = true;
-  T.IsOpaque = T.isSymbol(Term::Opaque);
+  T.IsBlurred = T.isSymbol(Term::Blurred);
+  T.IsOpaque = T.isSymbol(Term::Opaque) || T.IsBlurred;
   T.IsMeasured = T.isSymbol(Term::Measure);
   return new (Arena) Term(T);
 }
@@ -69,11 +70,12 @@ const Term *Algebra::intern(Term T) {
     T.Depth = std::max<uint8_t>(T.Depth, Operand->Depth + 1);
     T.IsInternal |= Operand->IsInternal;
     T.IsOpaque |= Operand->IsOpaque;
+    T.IsBlurred |= Operand->IsBlurred;
     T.IsMeasured |= Operand->IsMeasured;
   }
   const Term *&Slot = Interned[{T.K << 8 | T.Mode, T.A, T.B, T.Imm}];
   if (!Slot && T.Depth > MaxDepth) {
-    Slot = symbol(Term::Opaque, T.Of);
+    Slot = symbol(Term::Blurred, T.Of);
   } else if (!Slot) {
     T.Id = NumTerms++;
     Slot = new (Arena) Term(T);
@@ -258,7 +260,7 @@ const Term *Algebra::arith(Operator Op, const Term *L, const Term *R, Sort Of,
 Value Algebra::arith(Operator Op, const Value &L, const Value &R, Sort Of,
                      int64_t Name) {
   if (isTooVague(L, R) && Of != Sort::Status)
-    return symbol(Term::Opaque, Of);
+    return symbol(Term::Blurred, Of);
   return combine(L, R, [&](const Term *Left, const Term *Right) -> Value {
     // `Failed |= call()` is zero exactly when both are.
     auto IsFlag = [](const Term *T) {
@@ -276,7 +278,7 @@ Value Algebra::arith(Operator Op, const Value &L, const Value &R, Sort Of,
 
 Cond Algebra::compare(Operator Op, const Value &L, const Value &R) {
   if (isTooVague(L, R))
-    return less(symbol(Term::Opaque, Sort::Bool), 1);
+    return less(symbol(Term::Blurred, Sort::Bool), 1);
   Cond Result;
   for (auto [LeftWhen, Left] : L) {
     for (auto [RightWhen, Right] : R) {
@@ -284,6 +286,15 @@ Cond Algebra::compare(Operator Op, const Value &L, const Value &R) {
       if (!Both)
         continue;
       const Term *D = difference(Left, Right);
+      // What exceeds a size in memory is itself positive, as in `N > Capacity`.
+      if (Op >= Operator::Less && D->K != Term::Const &&
+          Left->K != Term::Const && Right->K != Term::Const &&
+          Left->Of == Sort::Unsigned && Right->Of == Sort::Unsigned &&
+          Left->isInput() && Right->isInput()) {
+        Result |= Both & (Op == Operator::Less ? less(D, 0) - less(Right, 1)
+                                               : less(D, 1) | less(Left, 1));
+        continue;
+      }
       Result |= Both & (Op == Operator::Equal      ? equals(D, 0)
                         : Op == Operator::NotEqual ? ~equals(D, 0)
                         : Op == Operator::Less     ? less(D, 0)
@@ -402,7 +413,7 @@ Value Algebra::limit(const Value &V) {
     Result.add(Positive, between(1, Term::Highest,
                                  AllStatuses ? Sort::Status : Sort::Signed));
   if (Unknown)
-    Result.add(Unknown, symbol(Term::Opaque, Sort::Signed));
+    Result.add(Unknown, symbol(Term::Blurred, Sort::Signed));
   return Result;
 }
 

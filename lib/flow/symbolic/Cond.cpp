@@ -153,6 +153,24 @@ Cond Cond::given(Cond Care) const {
   return Visit(Visit, *this, Care);
 }
 
+// The generalised cofactor.
+Cond Projection::project(Cond C, Cond In) {
+  if (C.isConstant() || In.isConstant())
+    return C;
+  if (auto Old = Done.find({C.node(), In.node()}); Old != Done.end())
+    return Old->second;
+  const Variable &V = (level(In) > level(C) ? In : C).top();
+  if (++V.Owner->Steps > V.Owner->MaxSteps)
+    return {};
+  auto Low = [&](Cond Of) { return level(Of) == V.Level ? Of.low() : Of; };
+  auto High = [&](Cond Of) { return level(Of) == V.Level ? Of.high() : Of; };
+  const Cond Result = !Low(In)    ? project(High(C), High(In))
+                      : !High(In) ? project(Low(C), Low(In))
+                                  : V.Owner->node(V, project(Low(C), Low(In)),
+                                                  project(High(C), High(In)));
+  return Done[{C.node(), In.node()}] = Result;
+}
+
 bool Cond::dependsOn(llvm::function_ref<bool(const Variable &)> Chosen) const {
   llvm::SmallPtrSet<const Node *, 32> Seen;
   llvm::SmallVector<Cond, 16> Work{*this};

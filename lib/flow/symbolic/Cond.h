@@ -123,6 +123,21 @@ private:
   llvm::DenseMap<const Cond::Node *, Cond> Fixed;
 };
 
+/// Maps each path outside a set to the nearest one inside it, and so rids other
+/// sets of the tests that only keep to it. Unlike Cond::given, this preserves
+/// every relation between those sets.
+class Projection {
+public:
+  explicit Projection(Cond Onto) : Onto(Onto) {}
+  Cond operator()(Cond C) { return project(C, Onto); }
+
+private:
+  Cond project(Cond, Cond In);
+
+  Cond Onto;
+  llvm::DenseMap<std::pair<const Cond::Node *, const Cond::Node *>, Cond> Done;
+};
+
 /// Owns the nodes of one function's conditions.
 class Diagram {
 public:
@@ -130,7 +145,13 @@ public:
   /// A test and those that it guards have to be neighbours, or the diagram for
   /// many guarded tests is exponential.
   Cond add(Variable);
+  /// The paths on which one test has the given outcome.
+  Cond literal(const Variable &V, bool Outcome) {
+    return node(V, Cond::when(!Outcome), Cond::when(Outcome));
+  }
   void near(Cond C);
+  Variable *anchor() const { return Anchor; }
+  void setAnchor(Variable *V) { Anchor = V ? V : Anchor; }
 
   void allowSteps(size_t More) { MaxSteps += More; }
   /// Once set, results are meaningless and the function has to be given up.
@@ -139,6 +160,7 @@ public:
 private:
   friend class Cond;
   friend class Choices;
+  friend class Projection;
 
   size_t MaxSteps = 300'000;
 

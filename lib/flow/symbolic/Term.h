@@ -38,6 +38,7 @@ struct Term {
   enum Source : uint8_t {
     Opaque,   ///< Comes from code that is not visible.
     Abstract, ///< Stands for values that were merged.
+    Blurred,  ///< Stands for values that were too many to follow.
     WorkStatus,
     SetupStatus,
     CleanupStatus,
@@ -55,7 +56,7 @@ struct Term {
   bool IsInternal = false;
   /// It is built from the result of code that is not visible.
   bool IsOpaque = false;
-  bool IsMeasured = false;
+  bool IsBlurred = false, IsMeasured = false;
   unsigned Id = 0;
   const Term *A = nullptr, *B = nullptr;
   int64_t Imm = 0;
