@@ -25,7 +25,7 @@ struct Pushed {
   explicit Pushed(CUcontext context) { MUST(cuCtxPushCurrent(context)); }
   ~Pushed() { cuCtxPopCurrent(nullptr); }
 };
-// CHECK: [[@LINE-4]]:8: warning: 'Pushed' {{.*}} in its destructor, but a copy of it would do so too [cudaleak-copyable-owner]
+// CHECK: [[@LINE-4]]:8: warning: 'Pushed' restores the context in its destructor, but a copy of it would do so too [cudaleak-copyable-owner]
 // CHECK: [[@LINE-3]]:15: note: 'cuCtxPopCurrent' is called here
 
 struct Correct {

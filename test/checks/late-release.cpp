@@ -32,7 +32,7 @@ void ownerOutlivesReset() {
 // CHECK: [[@LINE-4]]:10: note: through 'fill'
 // CHECK: [[@LINE-14]]:17: note: 'cudaMalloc' acquires it here
 // CHECK: [[@LINE-5]]:3: note: 'cudaDeviceReset' has already released it here
-// CHECK: [[@LINE-13]]:7: note: {{.*}}'cudaFree'{{.*}}
+// CHECK: [[@LINE-13]]:7: note: 'cudaFree' is called here
 // CHECK: [[@LINE-9]]:10: note: release it before that, or leave it to that call
 
 static Buffer cache;

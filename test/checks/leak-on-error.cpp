@@ -75,7 +75,8 @@ struct HalfBuilt : NoCopy {
 // CHECK: [[@LINE-8]]:5: warning: device memory 'data' leaks when 'cudaStreamCreate' fails [cudaleak-leak-on-error]
 // CHECK: [[@LINE-8]]:5: note: assuming that 'cudaStreamCreate' fails
 // CHECK: [[@LINE-9]]:5: note: 'RAISE' throws here
-// CHECK: [[@LINE-11]]:5: note: call 'cudaFree' on that path, or give it to an owner whose destructor does
+// CHECK: [[@LINE-12]]:3: note: a destructor does not run if its constructor throws
+// CHECK: [[@LINE-12]]:5: note: call 'cudaFree' on that path, or give it to an owner whose destructor does
 
 int correct() {
   void *data;

@@ -11,7 +11,7 @@ static void *bare(void *unused) {
   cuMemsetD8(data, 0, 8);
   return NULL;
 }
-// CHECK: [[@LINE-3]]:3: warning: 'cuMemsetD8' needs a current context, but nothing has made one current in 'bare' [cudaleak-missing-context]
+// CHECK: [[@LINE-3]]:3: warning: 'cuMemsetD8' needs a current context, but nothing has made one current on this thread [cudaleak-missing-context]
 // CHECK: [[@LINE-5]]:14: note: the thread starts here with no current context
 // CHECK: [[@LINE-5]]:3: note: push or set a context first, or call 'cudaSetDevice'
 
@@ -36,7 +36,7 @@ int main(void) {
   pthread_join(second, NULL);
   return 0;
 }
-// CHECK: [[@LINE-7]]:3: warning: 'cuMemAlloc' needs a current context, but nothing has made one current in 'main' [cudaleak-missing-context]
+// CHECK: [[@LINE-7]]:3: warning: 'cuMemAlloc' needs a current context, but nothing has made one current on this thread [cudaleak-missing-context]
 // CHECK: [[@LINE-15]]:3: note: 'cuMemAlloc' needs it here
 // CHECK: [[@LINE-13]]:5: note: the thread starts here with no current context
 // CHECK: [[@LINE-10]]:3: note: push or set a context first, or call 'cudaSetDevice'

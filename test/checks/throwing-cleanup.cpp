@@ -24,7 +24,7 @@ struct Deleter {
     destroy(event);
   }
 };
-// CHECK: [[@LINE-3]]:5: warning: an exception can leave 'Deleter::operator()' when 'cudaEventDestroy' fails [cudaleak-throwing-cleanup]
+// CHECK: [[@LINE-3]]:5: warning: an exception can leave this deleter when 'cudaEventDestroy' fails [cudaleak-throwing-cleanup]
 // CHECK: [[@LINE-9]]:3: note: assuming that 'cudaEventDestroy' fails
 // CHECK: [[@LINE-10]]:3: note: 'RAISE' throws here
 // CHECK: [[@LINE-6]]:5: note: log the error or catch the exception, as one that leaves a destructor usually ends the process

@@ -45,7 +45,7 @@ void eachPass(int passes) {
   cudaEventDestroy(event);
 }
 // CHECK: [[@LINE-3]]:5: warning: event 'event' is overwritten before it is released [cudaleak-unreleased-resource]
-// CHECK: [[@LINE-4]]:5: note: the next pass overwrites it
+// CHECK: [[@LINE-4]]:5: note: this call runs again and overwrites it
 // CHECK: [[@LINE-4]]:3: note: this release is skipped
 // CHECK: [[@LINE-6]]:5: note: call 'cudaEventDestroy' before the variable is filled again
 

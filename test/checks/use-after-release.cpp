@@ -24,7 +24,7 @@ void throughHelper(cudaStream_t stream) {
   wait(stream);
   wait(stream);
 }
-// CHECK: [[@LINE-3]]:3: warning: {{.*}} 'stream' is used after it was released [cudaleak-use-after-release]
+// CHECK: [[@LINE-3]]:3: warning: stream 'stream' is used after it was released [cudaleak-use-after-release]
 // CHECK: [[@LINE-5]]:3: note: 'cudaStreamDestroy' is called here
 // CHECK: [[@LINE-10]]:3: note: 'cudaStreamSynchronize' needs it here
 // CHECK: [[@LINE-6]]:3: note: move the release after the last use
