@@ -16,7 +16,8 @@ public:
   explicit KeepHelpers(PreambleCallbacks &Clangd) : Clangd(Clangd) {}
 
   bool shouldSkipFunctionBody(Decl *D) override {
-    return Bodies.canSkip(*D) && Clangd.shouldSkipFunctionBody(D);
+    return (Bodies.canSkip(*D) || cudaleak::project::isDeviceOnly(*D)) &&
+           Clangd.shouldSkipFunctionBody(D);
   }
 
   void BeforeExecute(CompilerInstance &CI) override {
