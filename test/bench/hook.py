@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-"""Measures the hook on one changed file, beside Clang's bare parse of that file.
+"""Measures the CPU time of the hook on one changed file, beside Clang's bare parse of that file.
 
 Run it in a Git checkout of your own that `cudaleak init` has set up. Each file gets a line added
 before each run, and is put back at the end.
 """
 
 import argparse
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -13,10 +14,15 @@ import time
 from pathlib import Path
 
 
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def seconds(*command: str | Path) -> float:
-    start = time.perf_counter()
+    start = children_seconds()
     result = subprocess.run(command, capture_output=True, text=True, check=False)
-    elapsed = time.perf_counter() - start
+    elapsed = children_seconds() - start
     # pre-commit's own status is 1 for any failed hook, so the hook's is read from its report.
     if result.returncode > 1 or "exit code: 2" in result.stdout or "Skipped" in result.stdout:
         raise SystemExit(result.stdout + result.stderr)

@@ -2,6 +2,7 @@
 /// \file
 /// Parses the command line of `cudaleak` and runs the chosen subcommand.
 
+#include "report/Nearest.h"
 #include "tool/cudaleak/Command.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -64,6 +65,14 @@ int main(int Argc, const char **Argv) {
   auto Chosen = find_if(commands(), [&](const Command *Candidate) {
     return Own.size() > 1 && Candidate->getName() == Own[1];
   });
+  if (Chosen == commands().end() && Own.size() > 1 && Own[1][0] != '-') {
+    SmallVector<StringRef> Names(
+        map_range(commands(), std::mem_fn(&Command::getName)));
+    std::string Hint = cudaleak::report::didYouMean(Own[1], Names);
+    return fail(
+        createStringError(Twine("unknown subcommand '") + Own[1] + "'" +
+                          (Hint.empty() ? "; see 'cudaleak --help'" : Hint)));
+  }
   std::string Examples = "\nEXAMPLES:\n\n"
                          "  cudaleak init\n"
                          "  cudaleak check -p build\n"

@@ -152,7 +152,7 @@ static Error applyDiff(Results &Run, Sources &Files, StringRef Root,
 
 static Error writeFormat(raw_ostream &OS, const Results &Run, Sources &Files,
                          StringRef Root) {
-  switch (OutputFormat) {
+  switch (OutputFormat.getValue()) {
   case Format::Text:
     writeText(OS, Run.Findings, Files);
     break;
