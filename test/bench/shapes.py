@@ -20,7 +20,7 @@ def branches(size: int) -> Lines:
     yield f"  if (cudaMalloc(&lost, 8) != cudaSuccess) abort(); {PLANTED}"
     for i in range(size):
         yield f"  if (in[{i}] > {i}) sum += {i}; else cudaMemset(kept, sum, 8);"
-    yield "  if (in[size_t(sum)]) cudaFree(lost);"
+    yield f"  if (in[{size}]) cudaFree(lost);"
     yield "  cudaFree(kept); return sum; }"
 
 
