@@ -92,7 +92,7 @@ struct Site {
   /// What is still held or open.
   uint64_t Live, Bytes;
   /// What only a reset or the end of its context released.
-  uint64_t Swept;
+  uint64_t Swept, SweptBytes;
   /// How many outer frames its stack shares with that of the last call which
   /// released, and which swept, what it acquired.
   uint32_t ReleaseDepth, SweepDepth;

@@ -82,3 +82,8 @@ int main() {
 // RUN: nvcc -g %s -o %t.static
 // RUN: %exits 2 %confirm %t.json -- %t.static 2>&1 | grep -e '-cudart shared'
 // RUN: %exits 2 %confirm %s -- %t 2>&1 | grep 'confirm.cpp'
+
+// It reads what `check` writes.
+// RUN: %exits 1 cudaleak check --format=json %S/Inputs/constructor.cpp > %t.found.json
+// RUN: %nvcc %S/Inputs/constructor.cpp -o %t.constructor
+// RUN: %exits 1 %confirm %t.found.json -- %t.constructor | grep 'constructor.cpp:19: confirmed'

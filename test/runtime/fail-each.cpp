@@ -101,7 +101,7 @@ SCENARIO(carries_on) {
 // A reset is cleanup for the function that calls it, but does not excuse one
 // that has long returned.
 // RUN: %exits 1 %run --fail-each -- %t resets | FileCheck %s --check-prefix=RESETS --implicit-check-not=warning
-// RESETS: fail-each.cpp:15:{{.*}} warning: leak of 1 handle (device memory)
+// RESETS: fail-each.cpp:15:{{.*}} warning: leak of 64 bytes of device memory
 SCENARIO(resets) {
   void *own;
   TRY(cudaMalloc(&own, 8));

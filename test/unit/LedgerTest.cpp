@@ -24,6 +24,7 @@ struct Sample {
                      0,
                      0,
                      0,
+                     0,
                      sizeof Head,
                      sizeof Head};
   ledger::Frame Call{0x1234, sizeof Head};

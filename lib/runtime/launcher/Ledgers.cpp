@@ -68,8 +68,9 @@ bool Parser::add(ledger::Ref At, Kind Is, StringRef Bytes) {
   ledger::Site Raw;
   if (Is > Kind::Exit || !consume(Bytes, Raw))
     return false;
-  Site Read{Is,        Raw.Hash,  Raw.Total,        Raw.Live,
-            Raw.Bytes, Raw.Swept, Raw.ReleaseDepth, Raw.SweepDepth};
+  Site Read{
+      Is,        Raw.Hash,       Raw.Total,        Raw.Live,      Raw.Bytes,
+      Raw.Swept, Raw.SweptBytes, Raw.ReleaseDepth, Raw.SweepDepth};
   if (!resolve(Raw.Callee, Read.Callee) || !resolve(Raw.Noun, Read.Noun) ||
       !resolve(Raw.Acquired, Read.Acquired) ||
       !resolve(Raw.Released, Read.Released))
@@ -166,6 +167,7 @@ std::vector<Site> mergeSites(ArrayRef<Ledger> Ledgers) {
       Sum.Live += Each->Live;
       Sum.Bytes += Each->Bytes;
       Sum.Swept += Each->Swept;
+      Sum.SweptBytes += Each->SweptBytes;
       Sum.ReleaseDepth = std::max(Sum.ReleaseDepth, Each->ReleaseDepth);
       Sum.SweepDepth = std::max(Sum.SweepDepth, Each->SweepDepth);
     }

@@ -26,7 +26,7 @@ struct Frame {
 /// See ledger::Site.
 struct Site {
   Kind Is = Kind::Held;
-  uint64_t Hash = 0, Total = 0, Live = 0, Bytes = 0, Swept = 0;
+  uint64_t Hash = 0, Total = 0, Live = 0, Bytes = 0, Swept = 0, SweptBytes = 0;
   unsigned ReleaseDepth = 0, SweepDepth = 0;
   std::string Callee, Noun;
   std::vector<Frame> Frames;

@@ -33,11 +33,13 @@ std::vector<Site> Baseline::sitesOfTrial(const Run &R) const {
   std::vector<Site> All = mergeSites(R.Ledgers);
   for (Site &S : All) {
     auto It = ByHash.find(S.Hash);
-    if (It != ByHash.end() && S.SweepDepth < It->second->ReleaseDepth)
-      S.Swept -= std::min(S.Swept, It->second->Swept);
-    else
+    if (It == ByHash.end() || S.SweepDepth >= It->second->ReleaseDepth) {
       S.Swept = 0;
+      continue;
+    }
+    S.Swept -= std::min(S.Swept, It->second->Swept);
     S.Live += S.Swept;
+    S.Bytes += S.SweptBytes - std::min(S.SweptBytes, It->second->SweptBytes);
   }
   return All;
 }

@@ -47,6 +47,7 @@ void Tracker::close(Item *Old, const Site &By, bool IsSwept) {
   if (!Old->IsQuiet) {
     Site &Origin = *Old->Origin;
     Origin.Swept += IsSwept;
+    Origin.SweptBytes += IsSwept ? Old->Bytes : 0;
     (IsSwept ? Origin.SweepDepth : Origin.ReleaseDepth) =
         sharedDepth(Origin, By);
     if (account() && account() != Old->Owner && isHandle(*Old))
