@@ -91,6 +91,8 @@ SCENARIO(graphs) {
   OK(cudaStreamSynchronize(stream));
   REQUIRE(ran);
   OK(cudaGraphExecDestroy(exec));
+  OK(cudaStreamBeginCaptureToGraph(stream, graph, nullptr, nullptr, 0, cudaStreamCaptureModeGlobal));
+  OK(cudaStreamEndCapture(stream, nullptr));
   OK(cudaGraphDestroy(graph));
   return cudaStreamDestroy(stream);
 }

@@ -36,7 +36,8 @@ static std::vector<StandIn> indexStandIns() {
 static int actOut(Call &C, const Function &F) {
   for (const Effect &E : F.Effects) {
     int Error = cudaSuccess;
-    if (E.Does == Effect::Acquire)
+    // Ending a capture need not give out its graph.
+    if (E.Does == Effect::Acquire && (C.count(E.On) || &E == F.Effects.data()))
       Error = acquire(C, E);
     else if (E.Does == Effect::Release)
       Error = release(C, E);
