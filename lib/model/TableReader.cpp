@@ -63,7 +63,8 @@ public:
   Error read() {
     yaml::Stream Stream(Text, Sources);
     yaml::document_iterator Document = Stream.begin();
-    if (readTable(Document->getRoot()) && ++Document != Stream.end())
+    bool IsRead = readTable(Document->getRoot());
+    if (IsRead && ++Document != Stream.end())
       fail(Document->getRoot(), "a model holds one YAML document");
     return FirstError.empty() ? Error::success()
                               : createStringError(FirstError);

@@ -38,7 +38,7 @@ SCENARIO(sorts) {
   return 0;
 }
 
-// The errors are those that a real device gives: `--device=gpu` passes too.
+// Misuse gets the errors that the toolkit documents.
 // RUN: %run -- %t errors
 SCENARIO(errors) {
   CUdeviceptr address;

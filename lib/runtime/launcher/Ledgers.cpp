@@ -36,7 +36,7 @@ private:
 template <typename T> static bool consume(StringRef &Bytes, T &Value) {
   if (Bytes.size() < sizeof Value)
     return false;
-  std::memcpy(&Value, Bytes.data(), sizeof Value);
+  std::memcpy(&Value, Bytes.bytes_begin(), sizeof Value);
   Bytes = Bytes.drop_front(sizeof Value);
   return true;
 }

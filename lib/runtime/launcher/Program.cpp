@@ -125,6 +125,7 @@ Error Program::setUpEnvironment() {
 
 static std::vector<char *> pointersTo(std::vector<std::string> &Strings) {
   std::vector<char *> Pointers;
+  Pointers.reserve(Strings.size() + 1);
   for (std::string &Each : Strings)
     Pointers.push_back(Each.data());
   Pointers.push_back(nullptr);

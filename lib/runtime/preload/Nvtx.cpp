@@ -39,7 +39,7 @@ static nvtxRangeId_t startRange() {
 
 static int pushOrPop() { return NVTX_NO_PUSH_POP_TRACKING; }
 
-// NOLINTNEXTLINE(readability-identifier-naming): NVTX looks for this name.
+// NOLINTBEGIN(readability-identifier-naming): NVTX looks for this name.
 extern "C" [[gnu::visibility("default")]] int
 InitializeInjectionNvtx2(NvtxGetExportTableFunc_t GetTable) {
   const auto *Callbacks = static_cast<const NvtxExportTableCallbacks *>(
@@ -58,5 +58,6 @@ InitializeInjectionNvtx2(NvtxGetExportTableFunc_t GetTable) {
   }
   return 1;
 }
+// NOLINTEND(readability-identifier-naming)
 
 } // namespace cudaleak::runtime

@@ -30,12 +30,14 @@ static constinit std::atomic<int> PtxVersion = 75;
 
 static void registerFunction(void **, const char *, char *, const char *Name) {
   // In a mangled name, a namespace comes after its length.
-  unsigned Length = 0, Version = 0;
-  int Start = 0;
-  if (std::sscanf(Name, "_ZN3cub%3u%n", &Length, &Start) == 1 &&
-      std::sscanf(std::string(Name + Start).substr(0, Length).c_str(),
-                  "CUB_%*u_SM_%4u", &Version) == 1)
-    PtxVersion = Version / 10;
+  constexpr std::string_view Outer = "_ZN3cub", Marker = "_SM_";
+  if (!std::string_view(Name).starts_with(Outer))
+    return;
+  char *Inner = nullptr;
+  size_t Length = std::strtoul(Name + Outer.size(), &Inner, 10);
+  std::string Namespace = std::string(Inner).substr(0, Length);
+  if (size_t At = Namespace.find(Marker); At != std::string::npos)
+    PtxVersion = std::strtol(&Namespace[At + Marker.size()], nullptr, 10) / 10;
 }
 
 static void **registerBinary() {
@@ -72,7 +74,9 @@ constexpr auto CopyVariable = [](auto *To, const void *From, size_t Bytes,
     return Error;
   if (Offset > Size || Bytes > Size - Offset)
     return cudaErrorInvalidValue;
-  auto *Target = static_cast<char *>(const_cast<void *>(To));
+  // The API takes a symbol as const, even to write to it.
+  const void *Start = To;
+  auto *Target = const_cast<char *>(static_cast<const char *>(Start));
   std::memmove(Target + (IsWrite ? Offset : 0),
                static_cast<const char *>(From) + (IsWrite ? 0 : Offset), Bytes);
   return cudaSuccess;
