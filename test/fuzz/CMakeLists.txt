@@ -16,3 +16,5 @@ function(cudaleak_fuzzer name source)
 endfunction()
 
 cudaleak_fuzzer(CommandFuzzer CommandFuzzer.cpp cudaleakProject)
+cudaleak_fuzzer(LedgerFuzzer LedgerFuzzer.cpp cudaleakLauncher)
+cudaleak_fuzzer(ModelFuzzer ModelFuzzer.cpp cudaleakModel)

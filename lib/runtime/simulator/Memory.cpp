@@ -315,6 +315,11 @@ std::vector<StandIn> memoryStandIns() {
           STAND_IN(cudaDeviceGetGraphMemAttribute, GraphAttribute),
           STAND_IN(cuDeviceGetGraphMemAttribute, GraphAttribute),
 
+          // Programs read the structure that it hands out.
+          {"cufftXtMalloc",
+           reinterpret_cast<void *>(+[] { return refuse("'cufftXtMalloc'"); }),
+           StandIn::Instead},
+
           // A reservation is usable at once, so mapping has nothing to do.
           STAND_IN(cuMemGetAllocationGranularity, Answer<Granularity>),
           STAND_IN_AT(Instead, cuMemAddressReserve,
