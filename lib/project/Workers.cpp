@@ -78,7 +78,7 @@ public:
 
   void start(size_t Next) {
     Task = Next;
-    Started = Clock::now();
+    Started = ownClock();
     // If the worker has died, the reply says so.
     sendAll(Socket, &Next, sizeof(Next));
   }
@@ -100,7 +100,7 @@ public:
   /// Stops the worker if its task is past a limit.
   std::optional<Reply> enforce(const Limits &Allowed) {
     std::string Cause;
-    if (Clock::now() - Started > Allowed.Time)
+    if (ownClock() - Started > Allowed.Time)
       Cause = "took more than " + utostr(Allowed.Time.count()) +
               " s; raise --timeout";
     else if (residentBytes() > Allowed.MemoryBytes)
@@ -129,13 +129,24 @@ private:
     return Status;
   }
 
-  uint64_t residentBytes() const {
+  /// The second number in one of the kernel's files on the worker, or 0.
+  uint64_t readStatistic(StringRef File) const {
     auto Fields =
-        MemoryBuffer::getFileAsStream("/proc/" + Twine(Process) + "/statm");
-    uint64_t Pages = 0;
+        MemoryBuffer::getFileAsStream("/proc/" + Twine(Process) + "/" + File);
+    uint64_t Value = 0;
     if (Fields)
-      (*Fields)->getBuffer().split(' ').second.consumeInteger(10, Pages);
-    return Pages * sys::Process::getPageSizeEstimate();
+      (*Fields)->getBuffer().split(' ').second.consumeInteger(10, Value);
+    return Value;
+  }
+
+  uint64_t residentBytes() const {
+    return readStatistic("statm") * sys::Process::getPageSizeEstimate();
+  }
+
+  /// Stands still while the worker waits for a core, so that a busy machine
+  /// does not make files time out.
+  Clock::time_point ownClock() const {
+    return Clock::now() - std::chrono::nanoseconds(readStatistic("schedstat"));
   }
 
   pid_t Process;

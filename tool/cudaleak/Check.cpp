@@ -5,6 +5,7 @@
 #include "project/Cache.h"
 #include "tool/cudaleak/Totals.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Threading.h"
 
 using namespace llvm;
@@ -100,6 +101,16 @@ static cl::opt<unsigned>
               cl::desc("Give up on a file that needs more (default: 4096)"),
               InCheck, cl::cat(SpeedOptions));
 
+static std::string chooseCache() {
+  if (NoCache)
+    return "";
+  if (!CacheDirectory.empty())
+    return CacheDirectory;
+  // A container or a CI job may have no home folder to write to.
+  std::string Default = project::Cache::defaultDirectory();
+  return sys::fs::create_directories(Default) ? "" : Default;
+}
+
 static Expected<project::Request> readOptions(ArrayRef<std::string> Flags) {
   for (const cl::opt<unsigned> *Limit : {&CacheSize, &Timeout, &MaxMemory})
     if (*Limit == 0)
@@ -113,10 +124,7 @@ static Expected<project::Request> readOptions(ArrayRef<std::string> Flags) {
   Asked.CudaPath = CudaPath;
   Asked.Checks = join(Checks, ",");
   Asked.Models = Models;
-  if (!NoCache)
-    Asked.CacheDirectory = CacheDirectory.empty()
-                               ? project::Cache::defaultDirectory()
-                               : CacheDirectory;
+  Asked.CacheDirectory = chooseCache();
   Asked.MaxCacheBytes = uint64_t(CacheSize) << 20;
   Asked.FastPath = !NoFastPath;
   Asked.Allowed = {hardware_concurrency(Workers).compute_thread_count(),
