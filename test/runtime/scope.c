@@ -21,6 +21,13 @@ int main(void) {
   cudaMalloc(&newer, 16);
   cudaFree(older);
   fputs(api->check(scope, CUDALEAK_ALL), stdout);
+  // A real device refuses this, though it takes cudaMalloc's memory.
+  // CHECK: mismatched release of managed memory from 'cudaFreeAsync'
+  cudaMallocManaged(&newer, 16, cudaMemAttachGlobal);
+  api->end(scope);
+  scope = api->begin();
+  cudaFreeAsync(newer, NULL);
+  fputs(api->check(scope, CUDALEAK_RELEASES), stdout);
   api->end(scope);
   return 0;
 }

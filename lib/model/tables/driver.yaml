@@ -47,7 +47,7 @@ functions:
     cuMemAllocFromPoolAsync: acquire driver-stream-ordered-memory *arg0 bytes arg1
     cuMemPoolImportPointer: acquire driver-stream-ordered-memory *arg0
     cuMemFree: release driver-device-memory|driver-managed-memory|driver-stream-ordered-memory|device-memory|managed-memory|stream-ordered-memory arg0
-    cuMemFreeAsync: release driver-stream-ordered-memory|driver-device-memory|driver-managed-memory|stream-ordered-memory|device-memory|managed-memory arg0
+    cuMemFreeAsync: release driver-stream-ordered-memory|driver-device-memory|stream-ordered-memory|device-memory arg0
     cuMemAllocHost: acquire driver-pinned-memory *arg0 bytes arg1, needs-context
     cuMemHostAlloc: acquire driver-pinned-memory *arg0 bytes arg1, needs-context
     cuMemFreeHost: release driver-pinned-memory|pinned-memory arg0

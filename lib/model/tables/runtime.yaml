@@ -21,7 +21,7 @@ functions:
     cudaMallocFromPoolAsync: acquire stream-ordered-memory *arg0 bytes arg1
     cudaMemPoolImportPointer: acquire stream-ordered-memory *arg0
     cudaFree: release device-memory|managed-memory|stream-ordered-memory|driver-device-memory|driver-managed-memory|driver-stream-ordered-memory arg0
-    cudaFreeAsync: release stream-ordered-memory|device-memory|managed-memory|driver-stream-ordered-memory|driver-device-memory|driver-managed-memory arg0
+    cudaFreeAsync: release stream-ordered-memory|device-memory|driver-stream-ordered-memory|driver-device-memory arg0
     cudaMallocHost: acquire pinned-memory *arg0 bytes arg1
     cudaHostAlloc: acquire pinned-memory *arg0 bytes arg1
     cudaFreeHost: release pinned-memory|driver-pinned-memory arg0
