@@ -78,7 +78,7 @@ template <class T> void write(std::string &Out, const T &Value) {
 inline bool readBytes(llvm::StringRef &In, void *To, size_t Size) {
   if (In.size() < Size)
     return false;
-  std::copy_n(In.data(), Size, static_cast<char *>(To));
+  std::copy_n(In.begin(), Size, static_cast<char *>(To));
   In = In.drop_front(Size);
   return true;
 }

@@ -80,7 +80,7 @@ static std::vector<const char *> unwrap(const opt::InputArgList &Args) {
       if (!Value.starts_with("-") || Value.starts_with("-D") ||
           Value.starts_with("-U") || Value.starts_with("-I") ||
           Value.starts_with("-include"))
-        Result.push_back(Value.data());
+        Result.push_back(Args.MakeArgString(Value));
   }
   return {Result.begin(), Result.end()};
 }

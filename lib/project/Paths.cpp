@@ -14,7 +14,7 @@ namespace cudaleak::project {
 static SmallString<256> join(StringRef Path, StringRef Directory) {
   SmallString<256> Result(sys::path::is_absolute(Path) ? "" : Directory);
   sys::path::append(Result, Path);
-  sys::fs::make_absolute(Result);
+  std::ignore = sys::fs::make_absolute(Result);
   return Result;
 }
 

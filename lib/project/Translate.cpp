@@ -176,9 +176,9 @@ Expected<CompileCommand> Translator::translate(const CompileCommand &Command) {
     return Cuda.takeError();
 
   bool IsC = Flags->Language == "c";
-  std::vector<std::string> Args = {
-      IsC ? CUDALEAK_CLANG : CUDALEAK_CLANG "++", "-x", Flags->Language,
-      "-resource-dir=" CUDALEAK_RESOURCE_DIR, Marker.str()};
+  std::vector<std::string> Args{IsC ? CUDALEAK_CLANG : CUDALEAK_CLANG "++"};
+  append_values(Args, "-x", Flags->Language,
+                "-resource-dir=" CUDALEAK_RESOURCE_DIR, Marker.str());
   if (Flags->Language == "cuda") {
     if (!*Cuda)
       return createStringError(NoToolkitAdvice);
