@@ -71,14 +71,15 @@ enum class Opcode : uint8_t {
   Escape,   ///< Loses track of what A is or points to, as EscapeMode says.
   Mark,     ///< An event of kind MarkKind.
 
-  Throw,   ///< Throws Unit::Thrown[Imm], where 0 rethrows, to Target.
-  Unwind,  ///< Adds Imm to the number of exceptions in flight.
-  Catches, ///< Whether the exception in flight is of the type with hash Imm.
-  Label,   ///< Target is here. If Imm is set, Function::Loops[Imm - 1] starts.
-  Goto,    ///< Jumps to Target. Label 0 unwinds into the caller.
-  Branch,  ///< Jumps to Target if A is not zero, else to Else.
-  Return,  ///< Returns A.
-  Exit,    ///< Ends the process with code A. Mode is set for a normal end.
+  Allocate, ///< The library allocates, which throws to Target if calls may.
+  Throw,    ///< Throws Unit::Thrown[Imm], where 0 rethrows, to Target.
+  Unwind,   ///< Adds Imm to the number of exceptions in flight.
+  Catches,  ///< Whether the exception in flight is of the type with hash Imm.
+  Label,    ///< Target is here. If Imm is set, Function::Loops[Imm - 1] starts.
+  Goto,     ///< Jumps to Target. Label 0 unwinds into the caller.
+  Branch,   ///< Jumps to Target if A is not zero, else to Else.
+  Return,   ///< Returns A.
+  Exit,     ///< Ends the process with code A. Mode is set for a normal end.
 };
 
 enum class Operator : uint8_t {
@@ -139,6 +140,7 @@ enum class CallRole : uint8_t {
   Work,
   Setup,      ///< Selects or queries a device, or acquires.
   Cleanup,    ///< Releases or undoes, and so is taken to succeed.
+  LastError,  ///< Gives the status of the call before it.
   TestFailed, ///< Whether the running test has failed, fatally if Imm is set.
 };
 

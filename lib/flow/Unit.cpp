@@ -192,8 +192,9 @@ Symbols symbols(const Unit &U) {
   }
   for (auto [Index, F] : llvm::enumerate(U.Functions)) {
     if (U.Records[F.Record].IsExternal && !F.is(Function::HasThis) &&
-        F.is(Function::Reported) && llvm::any_of(F.Code, [](const Instr &I) {
-          return I.Op == Opcode::Free || I.Op == Opcode::Release;
+        F.is(Function::Reported) && llvm::any_of(F.Code, [&](const Instr &I) {
+          return I.Op == Opcode::Free || I.Op == Opcode::Release ||
+                 (I.Op == Opcode::Call && F.Params.size() == 1);
         }))
       Result.Shared.push_back(sharedSymbol(U.Records[F.Record]));
     // What `main` does before it runs the tests is part of each test.

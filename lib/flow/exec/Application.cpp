@@ -28,6 +28,8 @@ Value Application::build(const Term *T) {
     break;
   case Term::Unwinding:
     return Alg.offset(Alg.leaf(T->K, 0, nullptr, T->Of), Run.Unwinding);
+  case Term::LastStatus:
+    return Run.lastStatus(wrap(nullptr));
   case Term::Global:
   case Term::Function:
   case Term::Type:

@@ -72,7 +72,12 @@ Value Execution::callKnown(const Function &Declared, llvm::ArrayRef<Value> Args,
   if (InlineDepth < MaxInlineDepth && Fuel > 0 &&
       !(At.Flags & (CallCheck | CallEventually)) && Call.invokesKnownFunction())
     return callInline(*F, Args, At);
-  return Call.apply(At);
+  const Value Result = Call.apply(At);
+  if (llvm::any_of(S->Effects, [](const Effect &E) {
+        return E.K == Effect::Work || E.K == Effect::Setup || E.Of;
+      }))
+    setLastStatus(F->Result == Sort::Status ? Result : Value());
+  return Result;
 }
 
 Value Execution::callInline(const Function &F, llvm::ArrayRef<Value> Args,
@@ -98,6 +103,15 @@ Value Execution::callInline(const Function &F, llvm::ArrayRef<Value> Args,
   return Callee.Result.on(Running);
 }
 
+/// Lets some of the running paths throw, and returns those.
+Cond Execution::assumeThrow(const Trace *At) {
+  const Cond Throws =
+      Running - Alg.equals(Alg.symbol(Term::WorkStatus, Sort::Status), 0);
+  raise({Throws, At, /*IsAssumed=*/true}, Alg.zero());
+  Running -= Throws;
+  return Throws;
+}
+
 Value Execution::callUnknown(const Term *Callee, const Instr &I,
                              llvm::ArrayRef<Value> Args, CallSite &At) {
   if (Callee->isInput() && !llvm::is_contained(Invoked, Callee))
@@ -118,6 +132,7 @@ Value Execution::callUnknown(const Term *Callee, const Instr &I,
     return {};
   // It may well have made a context current.
   perform({.K = Effect::MakesContext});
+  setLastStatus({});
 
   const Trace *From = here(I);
   const bool IsCallback = (I.Mode & CallMayThrow) && Callee->isInput() &&
@@ -125,11 +140,7 @@ Value Execution::callUnknown(const Term *Callee, const Instr &I,
   if (IsCallback)
     perform({.K = Effect::Work, .Mode = 1, .At = From});
   if (IsCallback || (Opts.AssumeCallsThrow && !(I.Mode & CallCannotThrow))) {
-    const Cond Throws =
-        Running - Alg.equals(Alg.symbol(Term::WorkStatus, Sort::Status), 0);
-    raise({Throws, From, /*IsAssumed=*/true}, Alg.zero());
-    At.Throws |= Throws;
-    Running -= Throws;
+    At.Throws |= assumeThrow(From);
   }
   if (I.Imm == 0 || I.Imm == 1)
     return Alg.symbol(Term::Opaque, I.Type, From);

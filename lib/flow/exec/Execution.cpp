@@ -292,6 +292,10 @@ void Execution::step(const Instr &I, Value &Out) {
     break;
   case Opcode::Mark:
     return mark(I);
+  case Opcode::Allocate:
+    if (Opts.AssumeCallsThrow)
+      jump(I.Target, assumeThrow(here(I)));
+    break;
   case Opcode::Throw:
     raise({Running, here(I)},
           I.Imm ? Alg.leaf(Term::Type,
@@ -404,6 +408,7 @@ void Execution::mark(const Instr &I) {
       Failed |= Running;
     return perform({.K = Effect::TestFails, .Mode = I.Imm != 0});
   case MarkKind::Launch:
+    setLastStatus({});
     perform({.K = Effect::MakesContext});
     return perform({.K = Effect::Work, .At = here(I)});
   case MarkKind::Wait:

@@ -160,6 +160,8 @@ private:
   void noteAudit(const Value &, const Value &);
   void locateAudit();
   void use(const Value &, unsigned Depth, const Trace *At);
+  void setLastStatus(const Value &);
+  Value lastStatus(const Trace *At);
   Value status(const Instr &);
   Value acquire(const Instr &);
   void release(const Instr &);
@@ -172,6 +174,7 @@ private:
                   bool &IsVisible);
   Value callUnknown(const Term *Callee, const Instr &, llvm::ArrayRef<Value>,
                     CallSite &);
+  Cond assumeThrow(const Trace *At);
   Value callInline(const Function &, llvm::ArrayRef<Value>, CallSite &);
 
   Callees &Others;
@@ -187,6 +190,10 @@ private:
   /// since the outermost loop was entered.
   std::vector<std::pair<Memory::Cell *, Value>> Steps;
   std::vector<const Term *> WrittenArrays;
+  /// The status of the latest toolkit call, if known, and the paths that made
+  /// it.
+  Value LastStatus;
+  Cond LastStatusOn;
   /// What switches held when they were saved.
   llvm::SmallVector<const Term *, 2> Saved;
 };

@@ -20,6 +20,9 @@ bool comesFromCaller(const Term *T) {
 
 void forEachReference(const Term *T,
                       llvm::function_ref<void(const Term *)> Visit) {
+  if (T->K == Term::Arith && Operator{T->Mode} == Operator::Query &&
+      T->Of != Sort::Pointer)
+    return;
   if (T->K == Term::Offset || T->K == Term::Arith) {
     forEachReference(T->A, Visit);
     if (T->B)
@@ -190,8 +193,11 @@ void Ledger::noteStore(const Memory::Cell &C, const Value &New, Cond When,
     const Cond Replaced = (When & Guard & Old.Live) - New.is(T);
     if (!Replaced)
       continue;
-    if (At && (C.Address == Old.FirstHolder || C.Address == Old.Holder))
+    if (At && (C.Address == Old.FirstHolder || C.Address == Old.Holder)) {
       Old.Overwrites.emplace_back(Replaced, At);
+      Old.IsTakenOut |= At->Inner && !At->IsImplicit && New.only() &&
+                        New.only()->K == Term::Const;
+    }
     // Another reference to a counted handle may have the same value.
     if (IsCounted && Old.kind().Lifetime == model::Resource::Kind::Counted)
       Old.Excused |= Replaced;

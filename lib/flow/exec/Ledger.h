@@ -65,6 +65,8 @@ struct Resource {
   unsigned Epoch = 0;
   /// It is a scope of the kind ScopeMode::IntoHandle.
   bool FillsHandle = false;
+  /// A callee emptied its holder, as `release()` does.
+  bool IsTakenOut = false;
   bool IsReported = false;
 
   const model::Resource &kind() const { return Of->Resource; }

@@ -64,8 +64,11 @@ bool Execution::onlyComputes(llvm::ArrayRef<Instr> Body, Label Exit) {
       return Inside.contains(I.Target) && Inside.contains(I.Else);
     case Opcode::Goto:
       return Inside.contains(I.Target);
+    case Opcode::Allocate:
+      return !Opts.AssumeCallsThrow;
     case Opcode::Mark:
-      return MarkKind{I.Mode} == MarkKind::Jump;
+      return MarkKind{I.Mode} == MarkKind::Jump ||
+             MarkKind{I.Mode} == MarkKind::Acts;
     default:
       return I.Op <= Opcode::Fill || I.Op == Opcode::Use ||
              I.Op == Opcode::Label;

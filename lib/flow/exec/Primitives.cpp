@@ -7,6 +7,8 @@
 
 namespace cudaleak::flow {
 
+static constexpr size_t StepsPerHandleAndTest = 150;
+
 void Execution::perform(Effect E, const Value &On) {
   E.When = Running;
   Book.perform(E, On, Running);
@@ -15,8 +17,14 @@ void Execution::perform(Effect E, const Value &On) {
 Value Execution::toolkit(const Instr &I) {
   auto Of = [&] { return &Top->F.Parent->Families[I.Imm]; };
   switch (I.Op) {
-  case Opcode::Status:
-    return status(I);
+  case Opcode::Status: {
+    if (CallRole{I.Mode} == CallRole::LastError)
+      return lastStatus(here(I));
+    Value Status = status(I);
+    if (CallRole{I.Mode} != CallRole::TestFailed)
+      setLastStatus(I.Type == Sort::Status ? Status : Value());
+    return Status;
+  }
   case Opcode::Acquire:
     return acquire(I);
   case Opcode::Release:
@@ -74,6 +82,22 @@ void Execution::use(const Value &V, unsigned Depth, const Trace *At) {
       });
 }
 
+void Execution::setLastStatus(const Value &Status) {
+  LastStatus = Status;
+  LastStatusOn = Running;
+}
+
+/// Asking for the last error right after a call is a way to check that call.
+Value Execution::lastStatus(const Trace *At) {
+  Value Known;
+  if (!LastStatusOn && !Top->Caller)
+    Known = Alg.leaf(Term::LastStatus, 0, nullptr, Sort::Status);
+  else if (Running.implies(LastStatusOn))
+    Known = LastStatus;
+  setLastStatus({});
+  return Known.empty() ? Alg.symbol(Term::WorkStatus, Sort::Status, At) : Known;
+}
+
 Value Execution::status(const Instr &I) {
   const auto Role = CallRole{I.Mode};
   const Trace *At = here(I);
@@ -100,6 +124,8 @@ Value Execution::status(const Instr &I) {
 
 Value Execution::acquire(const Instr &I) {
   const Family &Of = Top->F.Parent->Families[I.Imm];
+  // The conditions of each handle may each run through all the tests.
+  Alg.diagram().allowSteps(StepsPerHandleAndTest * Alg.diagram().numTests());
   const Cond Succeeds = Alg.equals(reg(I.B), 0);
   Resource &R = Book.create(Of, here(I), /*HasHandle=*/true);
   Book.acquire(R, Running & Succeeds);
@@ -150,6 +176,7 @@ Value Execution::switchTo(const Instr &I) {
            .By = Book.flagGuarding(Running)},
           To);
   perform({.K = Effect::Setup, .At = At});
+  setLastStatus(Status);
   store(Book.switchCell(Of),
         Restores ? To
                  : Value::select(Alg.equals(Status, 0), To, Book.unsettled()),

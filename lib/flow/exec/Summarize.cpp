@@ -350,7 +350,7 @@ void Summarizer::dropAssertions() {
   const Cond Fatal = std::exchange(S->FatalCleanup, Cond());
   Projection Project(Exits | ~Exits.forSome([](const Variable &V) {
     return V.Subject->K != Term::Param &&
-           !(V.Subject->isInput() && V.Subject->Of == Sort::Status);
+           (V.Subject->IsInternal || V.Subject->Of != Sort::Status);
   }));
   forEachCond([&](Cond &C) { C = Project(C); });
   forEachValue([&](Value &V) {

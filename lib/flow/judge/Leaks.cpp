@@ -65,6 +65,12 @@ void Judge::judgeHandle(Resource &R) {
   const Cond Lost = atEnd(R.owed() - Held.lookup(R.Handle));
   if (!Lost || R.IsLazy)
     return;
+  // A test may expect the acquisition to fail.
+  if (R.Releases.empty() && llvm::any_of(Book.Effects, [&](const Effect &E) {
+        return E.K == Effect::TestFails &&
+               (R.Acquired & Ends).barring(Unlikely).implies(E.When);
+      }))
+    return;
   R.IsReported = true;
   if (R.SkippedBy.At && !R.Released &&
       llvm::is_contained(Book.BorrowedReleases, R.SkippedBy.At)) {
@@ -73,7 +79,8 @@ void Judge::judgeHandle(Resource &R) {
   }
 
   // A handle that was taken out of its field is the taker's to release.
-  const Field *Part = R.Holder ? Book.fieldOf(R.Holder) : nullptr;
+  const Field *Part =
+      R.Holder && !R.IsTakenOut ? Book.fieldOf(R.Holder) : nullptr;
   const bool InPlace = R.Anchor && (Part || R.Overwrites.empty());
   const Trace &Origin = InPlace ? *R.Anchor : *R.Origin;
   Candidate &C = add(Defect::Kind::LostOnError, reportedAt(Origin),
@@ -94,7 +101,7 @@ void Judge::judgeHandle(Resource &R) {
     return Path.takes(Store.first) && !Store.second->IsImplicit;
   });
   const bool IsOverwritten =
-      Overwrite != R.Overwrites.end() &&
+      !R.IsTakenOut && Overwrite != R.Overwrites.end() &&
       (!R.Holder ||
        Run.Mem.read(R.Holder, Sort::Pointer).is(R.Handle) == Cond() ||
        !Path.takes(Run.Mem.read(R.Holder, Sort::Pointer).is(R.Handle)));

@@ -60,8 +60,11 @@ Catalog::File Catalog::file(SourceLocation Where) {
   const bool InToolkit = Id != SM.getMainFileID() &&
                          Folder.contains("include") && isInToolkit(Folder);
   File Result{IsSystem ? Provenance::Dependency : Provenance::Project};
-  if (IsSystem || InToolkit)
-    Result.Library = Model.libraryOfHeader(llvm::sys::path::filename(Path));
+  Result.Library = Model.libraryOfHeader(llvm::sys::path::filename(Path));
+  // A project may well have a `cuda.h` or a `string.h` of its own.
+  if (Result.Library && !IsSystem && !InToolkit &&
+      (!Result.Library->StatusTypes.empty() || Result.Library->Name == "libc"))
+    Result.Library = nullptr;
   if (InToolkit || (Result.Library && !Result.Library->StatusTypes.empty()))
     Result.From = Provenance::Toolkit;
   else if (Folder.contains("include/gtest") || Folder.contains("include/gmock"))

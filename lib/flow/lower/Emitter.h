@@ -65,6 +65,9 @@ public:
   /// Completes \p Call with its arguments and the place where a throw goes.
   Reg call(Instr Call, llvm::ArrayRef<Argument>);
   void abort() { emit({.Op = Opcode::Exit, .A = constant(1)}); }
+  void allocate(SiteId At) {
+    emit({.Op = Opcode::Allocate, .Site = At, .Target = route(Handler)});
+  }
   void raise(uint32_t Type, SiteId At);
   const Instr &at(Reg R) const { return F.Code[R]; }
 

@@ -73,6 +73,11 @@ Reg Lowering::lowerLibraryCall(const Invocation &Call) {
       isOneOf(Call.Name, {"=", "+=", "push_back", "emplace_back", "insert",
                           "set_exception"}))
     apply(Opcode::Mark, MarkKind::Acts);
+  if (isOneOf(Call.Name, {"push_back", "emplace_back", "emplace", "insert",
+                          "resize", "reserve", "make_unique", "make_shared"}) ||
+      (Call.Name.empty() && Kind == LibraryType::Sequence && !Args.empty() &&
+       Args[0].Type->isIntegerType()))
+    allocate(Call.At);
   std::optional<Reg> Result;
   if (Call.Callee && Types.provenance(*Call.Callee) == Provenance::GoogleTest)
     Result = lowerGoogleTest(Call);

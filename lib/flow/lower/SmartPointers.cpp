@@ -202,8 +202,16 @@ std::optional<Reg> Lowering::lowerUniquePtr(const Invocation &Call,
     transfer(part(Self.Where, "deleter"), DeleterType, Args[1], 0);
   if (!Moves)
     runDeleter(Self, New, Call.At, CallCheck);
-  if (Args.size() == 2 && at(Args[1].Where).Op == Opcode::Function)
-    Whole.markDeleter(at(Args[1].Where).Imm);
+  if (const Expr *Given = Args.size() == 2 && Args[1].Source
+                              ? Args[1].Source->IgnoreUnlessSpelledInSource()
+                              : nullptr) {
+    const auto *Lambda = dyn_cast<LambdaExpr>(Given);
+    if (const auto *Deleter = Lambda ? Lambda->getCallOperator()
+                                     : dyn_cast_or_null<FunctionDecl>(
+                                           Given->getReferencedDeclOfCallee());
+        Deleter && !Deleter->isDependentContext())
+      Whole.markDeleter(Whole.function(*Deleter));
+  }
   // A pointer that is given a deleter of its own serves as a scope guard.
   if (Args.size() == 2 && at(New).Op == Opcode::Load && Args[0].Source &&
       isa_and_nonnull<ParmVarDecl>(

@@ -112,6 +112,8 @@ Reg Lowering::lowerToolkitCall(const Invocation &Call,
     Role = CallRole::Setup;
   else if (Does({Action::Release, Action::Undo, Action::Reset}))
     Role = CallRole::Cleanup;
+  if (isOneOf(Call.Name, {"cudaGetLastError", "cudaPeekAtLastError"}))
+    Role = CallRole::LastError;
   // A user's function may report by a number or by `true`.
   const bool ReturnsHandle =
       llvm::any_of(Effects, [](auto &E) { return E.On.Where == Form::Result; });

@@ -34,6 +34,7 @@ Cond Diagram::add(Variable Test) {
   Anchor = V;
   // Each test may add a frame to the recursion in select().
   Steps += 64;
+  ++NumTests;
   return node(*V, Cond(), Cond::always());
 }
 

@@ -154,6 +154,7 @@ public:
   void setAnchor(Variable *V) { Anchor = V ? V : Anchor; }
 
   void allowSteps(size_t More) { MaxSteps += More; }
+  size_t numTests() const { return NumTests; }
   /// Once set, results are meaningless and the function has to be given up.
   bool overflowed() const { return Steps > MaxSteps; }
 
@@ -180,7 +181,7 @@ private:
   std::vector<Cached> Cache = std::vector<Cached>(64);
   llvm::DenseMap<std::pair<const Cond::Node *, unsigned>, Cond> Barred;
   Variable *Bottom = nullptr, *Anchor = nullptr;
-  size_t Steps = 0;
+  size_t Steps = 0, NumTests = 0;
 };
 
 } // namespace cudaleak::flow

@@ -16,15 +16,16 @@ namespace cudaleak::flow {
 /// Terms of equal structure are one object, except for new symbols.
 struct Term {
   enum Kind : uint8_t {
-    Const,     ///< Imm
-    Param,     ///< Number Imm.
-    Unwinding, ///< The number of exceptions in flight on entry.
-    Local,     ///< The address of a variable. Ref is its Slot.
-    Global,    ///< Likewise, by identity Imm. Ref is null for a switch.
-    Function,  ///< Ref is the Function.
-    Type,      ///< Ref is a ThrownType.
-    Field,     ///< The address of field Imm of A. Ref is the Field.
-    Index,     ///< The address A + B.
+    Const,      ///< Imm
+    Param,      ///< Number Imm.
+    Unwinding,  ///< The number of exceptions in flight on entry.
+    LastStatus, ///< That of the last toolkit call before entry.
+    Local,      ///< The address of a variable. Ref is its Slot.
+    Global,     ///< Likewise, by identity Imm. Ref is null for a switch.
+    Function,   ///< Ref is the Function.
+    Type,       ///< Ref is a ThrownType.
+    Field,      ///< The address of field Imm of A. Ref is the Field.
+    Index,      ///< The address A + B.
     /// What was at address A on entry or, given B, since the fill B.
     Initial,
     Offset, ///< A + Imm
