@@ -64,8 +64,8 @@ Value Execution::callKnown(const Function &Declared, llvm::ArrayRef<Value> Args,
                            CallSite &At, bool &IsVisible) {
   const Function *F = Others.definition(Declared);
   const Summary *S = F ? Others.summary(*F) : nullptr;
-  IsVisible = S != nullptr;
-  if (!S)
+  IsVisible = S && S->Tests.size() <= MaxCalleeTests;
+  if (!IsVisible)
     return {};
   Fuel -= static_cast<int64_t>(S->Effects.size() + S->Stores.size());
   Application Call(*this, *S, Args);

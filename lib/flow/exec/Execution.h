@@ -68,6 +68,8 @@ public:
 
   /// How deeply loops may nest and still be run twice, not once.
   unsigned MaxUnrolledDepth = 3;
+  /// A callee whose summary makes more tests counts as having no body.
+  size_t MaxCalleeTests = SIZE_MAX;
   /// Whether to drop paths when there are too many to tell apart, and whether
   /// any were.
   bool MayPrune = false, IsPruned = false;

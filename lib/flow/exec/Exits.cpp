@@ -57,12 +57,10 @@ Cond Execution::errorExits() {
       Fails = ~Alg.equals(T, 0);
     else if (F.Result == Sort::Bool || F.Result == Sort::Pointer)
       Fails = Cond::when(T->isZero());
-    else if (T->Max < 0)
-      Fails = Cond::always();
-    // As in `if (int Code = step()) return Code;`.
-    else if (T->isSymbol(Term::Opaque) && T->From && Alg.isTested(T) &&
-             !(Guard & Returns & Alg.equals(T, 0)))
-      Fails = Cond::always();
+    else // Negative, or as in `if (int Code = step()) return Code;`.
+      Fails = Cond::when(T->Max < 0 || (T->isSymbol(Term::Opaque) && T->From &&
+                                        Alg.isTested(T) &&
+                                        !(Guard & Returns & Alg.equals(T, 0))));
     Errors |= Returns & Guard & Fails;
   }
   return Errors;

@@ -115,12 +115,13 @@ void Ledger::releaseNull(const Effect &E, const Term *T, Cond Reached) {
   if (!Reached || !Alg.isTested(T) || (T->K != Term::Handle && !T->isInput()))
     return;
   const int64_t Null = T->K == Term::Handle ? 0 : E.Of->Resource.Null;
-  if (!Reached.implies(Alg.equals(T, 0) | Alg.equals(T, Null)))
+  const Cond IsNull = Alg.equals(T, 0) | Alg.equals(T, Null);
+  if (!Reached.implies(IsNull))
     return;
   const Decision *Test = guardOf(Reached, [&](const Decision &D, Cond) {
     return D.Taken.dependsOn([&](const Variable &V) {
       return V.Subject == T;
-    }) && !D.Reached.implies(Alg.equals(T, 0));
+    }) && !D.Reached.implies(IsNull);
   });
   if (Test)
     Misuses.push_back(
@@ -170,7 +171,9 @@ void Ledger::releaseOwn(const Effect &E) {
     return;
   }
   if (const Cond Again = (E.When & R.Released).barring(Unlikely);
-      Again && R.kind().Lifetime != Lifetime::Counted)
+      Again && R.kind().Lifetime == Lifetime::Counted)
+    R.IsOverReleased = true;
+  else if (Again)
     Misuses.push_back({Misuse::DoubleRelease, Again, E.On, E.Of, E.At,
                        R.Releases.front().second});
   if (const Cond Late = (E.When & R.Swept).barring(Unlikely))

@@ -67,6 +67,8 @@ struct Resource {
   bool FillsHandle = false;
   /// A callee emptied its holder, as `release()` does.
   bool IsTakenOut = false;
+  /// It is counted, and a reference besides this one is given up through it.
+  bool IsOverReleased = false;
   bool IsReported = false;
 
   const model::Resource &kind() const { return Of->Resource; }

@@ -13,8 +13,11 @@ static constexpr size_t MaxCycleLength = 8;
 
 /// Finds a buffer that grows on demand, and drops the smaller one when it does.
 void Judge::judgeRegrowth(Resource &R) {
-  const Term *Cell = R.Holder;
-  if (!Cell || !comesFromCaller(Cell) ||
+  // A view of the buffer may be returned, in an object of the caller's.
+  const bool IsViewed = R.Holder && F.is(Function::HasResultSlot) &&
+                        R.Holder->object() == Run.Alg.leaf(Term::Param, 0);
+  const Term *Cell = IsViewed ? R.FirstHolder : R.Holder;
+  if (!Cell || !comesFromCaller(Cell) || (IsViewed && Cell == R.Holder) ||
       (Cell->K != Term::Global && Cell->K != Term::Field) || Cell->array() ||
       F.is(Function::Constructor) || (R.Anchor && R.Anchor != R.Origin))
     return;
@@ -62,6 +65,8 @@ void Judge::judgeHandle(Resource &R) {
   if (succeeding(R.Reclaimed))
     R.Lent = {};
   judgeRegrowth(R);
+  if (R.IsOverReleased)
+    Out.Recovers.push_back(R.Of->Id);
   const Cond Lost = atEnd(R.owed() - Held.lookup(R.Handle));
   if (!Lost || R.IsLazy)
     return;
@@ -135,6 +140,15 @@ void Judge::judgeHandle(Resource &R) {
     else
       D.What = HasDestructor ? Defect::Kind::MemberNeverReleased
                              : Defect::Kind::Lost;
+  }
+  // A mapping can give the handle back, if it outlives the function.
+  if (D.When == Defect::Trigger::Nothing &&
+      R.kind().Lifetime == model::Resource::Kind::Counted &&
+      llvm::any_of(Book.Resources, [&](const Resource &Other) {
+        return !Other.Handle && Path.takes(Other.Live);
+      })) {
+    C.Needs = Candidate::Proviso::UnlessRecovered;
+    C.Key = R.Of->Id;
   }
   fixLeak(D, R, Lost);
 }

@@ -107,7 +107,8 @@ std::optional<const Function *> UnitJudge::teardown(const Field &Part,
   bool AllVisible = true;
   for (auto [Owner, In] : Owners) {
     AllVisible &= llvm::all_of(Owner->Methods, [&](uint32_t Method) {
-      return Whole.definition(In->Functions[Method]) != nullptr;
+      const Function &F = In->Functions[Method];
+      return F.is(Function::Constructor) || Whole.definition(F) != nullptr;
     });
     if (Owner->Destructor != 0) {
       const Report *Destructor = Whole.report(*In, Owner->Destructor);

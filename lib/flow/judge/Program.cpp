@@ -12,6 +12,7 @@ namespace cudaleak::flow {
 /// How often functions that call each other are analysed. In the first round a
 /// recursive call does not return; in each later one it goes one level deeper.
 static constexpr unsigned RecursionRounds = 2;
+static constexpr size_t MaxSmallCalleeTests = 8;
 
 /// Adds the functions whose result `main` returns, or adds to what it returns.
 static void findExitCodes(const Function &Main,
@@ -245,12 +246,16 @@ const Summary *Program::summary(const Function &Definition) {
 }
 
 std::unique_ptr<Report> Program::analyze(const Function &F, Callees &Others) {
-  // If all paths are too many, some of them can still show a defect.
-  for (const bool IsRetry : {false, true}) {
+  // Where that is too much work, large callees are left out. If the paths are
+  // still too many, some of them can show a defect.
+  enum Attempt { Exact, SmallCallees, SomePaths };
+  for (const Attempt How : {Exact, SmallCallees, SomePaths}) {
     auto Out = std::make_unique<Report>();
     Out->Of = &F;
     Execution Run(Others, Opts);
-    if ((Run.MayPrune = IsRetry))
+    if (How != Exact)
+      Run.MaxCalleeTests = MaxSmallCalleeTests;
+    if ((Run.MayPrune = How == SomePaths))
       Run.MaxUnrolledDepth = 0;
     Run.run(F);
     if (!Run.gaveUp())

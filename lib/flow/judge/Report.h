@@ -23,6 +23,9 @@ struct Candidate {
     UnlessSaved,
     /// Only this function and constructors touch the fields in Links.
     UnlessLinksUsed,
+    /// No function takes a handle of the family Key in order to release
+    /// another reference to it.
+    UnlessRecovered,
   };
 
   Defect Fault;
@@ -84,6 +87,8 @@ struct Report {
   std::vector<FieldRelease> FieldReleases;
   /// By the identity of a field, a global or, for `this` as a whole, a record.
   llvm::DenseMap<uint64_t, uint8_t> Treatments;
+  /// The counted families of which it releases more than it takes.
+  llvm::SmallVector<uint64_t, 1> Recovers;
   /// It releases or undoes something of its caller's.
   bool CleansUp = false;
   /// Where it resets the device.

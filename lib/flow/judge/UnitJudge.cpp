@@ -119,6 +119,10 @@ bool UnitJudge::provisoHolds(const Candidate &C, const Report &In) {
   if (C.Needs == Candidate::Proviso::IfProcessGoesOn)
     return processGoesOn(C.Fault);
 
+  if (C.Needs == Candidate::Proviso::UnlessRecovered)
+    return llvm::none_of(Reports, [&](const Report *R) {
+      return llvm::is_contained(R->Recovers, C.Key);
+    });
   if (C.Needs == Candidate::Proviso::UnlessLinksUsed)
     return !C.Links.empty() && llvm::none_of(C.Links, [&](const Field *Link) {
       return Link->Parent->Records[Link->Record].IsExternal ||

@@ -18,7 +18,13 @@ Reg Emitter::emit(const Instr &I) {
 }
 
 Reg Emitter::slot(llvm::StringRef Name, uint32_t LastLine) {
+  // A fix cannot name a variable where another one may hide it.
+  if (!Name.empty())
+    if (uint32_t &Outer = Named[Name];
+        Outer && F.Slots[Outer - 1].LastLine >= LastLine)
+      F.Slots[Outer - 1].LastLine = 0;
   F.Slots.push_back({Name.str(), LastLine});
+  Named[Name] = F.Slots.size();
   return emit(
       {.Op = Opcode::Local, .Imm = static_cast<int64_t>(F.Slots.size() - 1)});
 }

@@ -9,6 +9,7 @@
 #include "flow/IR.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include <functional>
 
 namespace cudaleak::flow {
@@ -117,6 +118,8 @@ private:
   Function &F;
   std::vector<Cleanup> Cleanups;
   llvm::DenseMap<Label, Loop> LoopTests;
+  /// One more than the index of the latest slot with each name.
+  llvm::StringMap<uint32_t> Named;
 };
 
 } // namespace cudaleak::flow

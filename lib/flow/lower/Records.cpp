@@ -17,7 +17,7 @@ static const RecordDecl &patternOf(const RecordDecl &Struct) {
   const auto *Class = dyn_cast<CXXRecordDecl>(&Struct);
   const RecordDecl *Pattern =
       Class ? Class->getTemplateInstantiationPattern() : nullptr;
-  return Pattern ? *Pattern : Struct;
+  return *(Pattern ? Pattern : &Struct);
 }
 
 uint32_t UnitBuilder::record(const RecordDecl *Struct) {

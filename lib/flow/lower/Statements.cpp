@@ -40,7 +40,7 @@ void Lowering::scoped(const Stmt *S) {
 
 void Lowering::statement(const Stmt *S, bool InBlock) {
   // Labels nest as deeply as there are cases in a row.
-  while (S && isa<SwitchCase, LabelStmt, AttributedStmt>(S)) {
+  while (isa_and_nonnull<SwitchCase, LabelStmt, AttributedStmt>(S)) {
     if (const auto *Case = dyn_cast<SwitchCase>(S)) {
       if (const Label Entry = Cases.lookup(Case))
         place(Entry);

@@ -39,9 +39,10 @@ std::string displayName(const NamedDecl &D) {
         isa<CXXConversionDecl>(D) ? "operator" : D.getDeclName().getAsString();
   for (const DeclContext *In = D.getDeclContext(); In; In = In->getParent()) {
     if (const auto *Outer = dyn_cast<NamedDecl>(In)) {
-      const std::string Prefix = displayName(*Outer);
-      return Prefix.empty() || Name.empty() ? Prefix + Name
-                                            : Prefix + "::" + Name;
+      std::string Full = displayName(*Outer);
+      if (!Full.empty() && !Name.empty())
+        Full += "::";
+      return Full += Name;
     }
   }
   return Name;
