@@ -90,7 +90,7 @@ def functions(size: int) -> Lines:
 # Each shape with the size at which it is tested.
 SHAPES: dict[str, tuple[Callable[[int], Lines], int]] = {
     "branches": (branches, 3000),
-    "flags-returning": (partial(flags, "return -1"), 100),
+    "flags-returning": (partial(flags, "return -1"), 300),
     "flags-exiting": (partial(flags, "exit(1)"), 300),
     "flags-printing": (partial(flags, 'puts("failed")'), 300),
     "wrappers": (wrappers, 3000),

@@ -51,7 +51,7 @@ cudaError_t takenOutAndReleased() {
 
 cudaError_t takenOutAndDropped() {
   Stream stream;
-  TRY(cudaStreamCreate(stream.put())); // expect: unreleased-resource|unreleased-member
+  TRY(cudaStreamCreate(stream.put())); // expect: unreleased-resource
   return cudaStreamSynchronize(stream.release());
 }
 

@@ -10,9 +10,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-void heap(const char *text) {
+size_t heap(const char *text) {
   char *copy = strdup(text); // expect: unreleased-resource
-  if (copy) puts(copy);
+  return copy ? strlen(copy) : 0;
 }
 
 int grows(void) {
