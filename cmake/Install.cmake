@@ -12,7 +12,7 @@ install(TARGETS cudaleak-checks LIBRARY DESTINATION lib)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/cudaleak DESTINATION share)
 install(DIRECTORY include/cudaleak DESTINATION include FILES_MATCHING PATTERN *.h)
 install(DIRECTORY docs/ DESTINATION share/doc/cudaleak/docs)
-install(FILES LICENSE DESTINATION share/doc/cudaleak)
+install(FILES LICENSE README.md DESTINATION share/doc/cudaleak)
 
 add_library(cudaleak-headers INTERFACE)
 target_include_directories(cudaleak-headers INTERFACE $<INSTALL_INTERFACE:include>)

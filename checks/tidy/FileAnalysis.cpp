@@ -100,7 +100,7 @@ llvm::Error FileAnalysis::run(ASTContext &Context, StringRef File,
       flow::lower(Context, **Model, *Errors);
   flow::Options Options{Settings.AssumeCallsThrow};
   if (Settings.Summaries.empty()) {
-    Facts = flow::Analyzer(**Model, Options).analyze(*Unit);
+    Facts = flow::Analyzer(Options).analyze(*Unit);
     return llvm::Error::success();
   }
   bool IsDefault = Settings.Summaries == "auto";

@@ -11,7 +11,7 @@ class Analyzer::Impl : public Program {
   using Program::Program;
 };
 
-Analyzer::Analyzer(const model::Model &, Options Opts, Linker *Link)
+Analyzer::Analyzer(Options Opts, Linker *Link)
     : Self(std::make_unique<Impl>(Opts, Link)) {}
 
 Analyzer::~Analyzer() = default;

@@ -37,7 +37,7 @@ struct Options {
 class Analyzer {
 public:
   /// Without a linker, each unit stands alone.
-  Analyzer(const model::Model &, Options, Linker * = nullptr);
+  explicit Analyzer(Options, Linker * = nullptr);
   ~Analyzer();
 
   /// Thread-safe. The unit must outlive the analyzer.

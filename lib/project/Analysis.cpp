@@ -81,10 +81,10 @@ namespace {
 class Judge {
 public:
   Judge(const Cache &Store, const Program &Units, const LinkTable &Table,
-        const model::Model &Model, flow::Options Options)
+        flow::Options Options)
       : Store(Store), Units(Units),
         Linker(Table, [this](size_t Index) { return load(Index); }),
-        Analyzer(Model, Options, &Linker) {}
+        Analyzer(Options, &Linker) {}
 
   Verdict judge(size_t Index) {
     Verdict Result;
@@ -149,7 +149,7 @@ Error analyzeAll(Session &Run, const Program &Units, const LinkTable &Table,
   std::optional<Judge> InWorker;
   auto Work = [&](size_t Task) {
     if (!InWorker)
-      InWorker.emplace(Run.Store, Units, Table, Model, Options);
+      InWorker.emplace(Run.Store, Units, Table, Options);
     Verdict Result = InWorker->judge(Stale[Task]);
     if (Result.Failure.empty())
       Run.Store.store(KeyOf(Stale[Task]), Result);

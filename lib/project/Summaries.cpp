@@ -95,7 +95,7 @@ flow::Facts analyzeWithSummaries(std::shared_ptr<const flow::Unit> Own,
            : isCurrent(Each) ? loadUnit(Store, Each.Unit)
                              : nullptr;
   });
-  return flow::Analyzer(Model, Options, &Linker).analyze(*Linker.unit(Self));
+  return flow::Analyzer(Options, &Linker).analyze(*Linker.unit(Self));
 }
 
 } // namespace cudaleak::project

@@ -291,6 +291,14 @@ void Ledger::undo(Effect E, const Value &Key) {
       R.Released |= Closed;
     R.Live -= Closed;
     E.When -= Closed;
+    // One release may take a whole range that a loop acquired in pieces.
+    for (Resource &Piece : Open)
+      if (R.kind().Lifetime != Lifetime::Scope &&
+          Piece.Origin->innermost().At == R.Origin->innermost().At &&
+          llvm::none_of(Piece.Key, [](const Alternative &A) {
+            return A.Is->K == Term::Handle || A.Is->isInput();
+          }))
+        Piece.Excused |= Closed;
   }
   // A key that was not recognised may be any of them.
   for (Resource &R : Open)
