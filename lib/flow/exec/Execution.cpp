@@ -51,14 +51,19 @@ Cond Execution::arrive(Label L) {
   return std::exchange(Top->Waiting[L], Cond());
 }
 
+static Variable *higher(Variable *A, Variable *B) {
+  return !A || (B && B->Level > A->Level) ? B : A;
+}
+
 void Execution::jump(Label L, Cond When) {
   if (!When)
     return;
   Cond &Target = L ? Top->Waiting[L] : Top->Caller ? Top->Throws : Throws;
   if (!Target && (L || Top->Caller))
     ++NumWaiting;
-  if (!Target && L)
-    Top->Anchors[L] = Alg.diagram().anchor();
+  if (L)
+    Top->Anchors[L] =
+        higher(Alg.diagram().anchor(), Target ? Top->Anchors[L] : nullptr);
   Target |= When;
 }
 
@@ -72,9 +77,12 @@ void Execution::runRange(size_t Begin, size_t End) {
       runLoop(At, L, LoopEnd);
       At = LoopEnd - 1;
     } else if (I.Op == Opcode::Label) {
-      // The tests of a branch go next to the test that leads to it.
-      if (!Running && Top->Waiting[I.Target])
-        Alg.diagram().setAnchor(Top->Anchors[I.Target]);
+      // The tests of a branch go next to the test that leads to it, and those
+      // after a join go above the tests of all its branches.
+      if (Top->Waiting[I.Target])
+        Alg.diagram().setAnchor(
+            higher(Top->Anchors[I.Target],
+                   Running ? Alg.diagram().anchor() : nullptr));
       Running |= arrive(I.Target);
     } else if (I.Op == Opcode::Unwind) {
       Unwinding += I.Imm;

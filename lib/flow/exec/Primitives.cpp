@@ -7,7 +7,7 @@
 
 namespace cudaleak::flow {
 
-static constexpr size_t StepsPerHandleAndTest = 300;
+static constexpr size_t StepsPerHandleAndTest = 150;
 
 void Execution::perform(Effect E, const Value &On) {
   E.When = Running;
