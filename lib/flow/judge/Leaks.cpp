@@ -159,8 +159,10 @@ void Judge::fixLeak(Defect &D, const Resource &R, Cond Lost) {
       !R.FirstHolder || R.FirstHolder->K != Term::Local || R.Anchor ||
       R.Excused || R.Lent)
     return;
+  const Choices Path = Choices::pathIn(Lost);
   const auto Exit = llvm::find_if(Run.Departures, [&](const auto &Exit) {
-    return Exit.K == MarkKind::Return && Lost.implies(Exit.When);
+    return Exit.K == MarkKind::Return && Path.takes(Exit.When) &&
+           Lost.implies(Exit.When);
   });
   if (Exit == Run.Departures.end() ||
       Exit->At.site().Line >

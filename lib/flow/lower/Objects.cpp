@@ -187,7 +187,8 @@ Reg Lowering::lowerNew(const CXXNewExpr &E) {
         Object == Zero && Arg->getType()->isPointerType())
       Object = Place;
   const SiteId At = Places.at(E.getBeginLoc(), E.isArray() ? "new[]" : "new");
-  if (Object == Zero && !E.shouldNullCheckAllocation())
+  // In a template as written, the operator is not yet chosen.
+  if (Object == Zero && (!E.getOperatorNew() || !E.shouldNullCheckAllocation()))
     allocate(At);
   // A class's own operator may well return the toolkit's memory.
   if (Object == Zero)
