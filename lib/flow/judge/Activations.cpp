@@ -149,9 +149,13 @@ void Judge::judgeSwitch(const Family &Of) {
   const auto Last = llvm::find_if(llvm::reverse(Switches), [&](size_t Time) {
     return Book.Effects[Time].On != Old && Taken.takes(Book.Effects[Time].When);
   });
-  if (Last == Switches.rend() || Book.Effects[*Last].At->IsImplicit)
+  if (Last == Switches.rend())
     return;
   const Trace &Origin = *Book.Effects[*Last].At;
+  // A guard's destructor restores a value, even one that was lost sight of.
+  for (const Trace *Call = &Origin; Call; Call = Call->Inner)
+    if (Call->IsImplicit)
+      return;
   const Place Skipped =
       IsRestored ? reportedAt(*Book.Effects[*Restore].At) : Place();
   Candidate &C =
