@@ -35,7 +35,8 @@ def main(args):
     roots = [Path(arg).resolve() for arg in args[:split] if not arg.startswith("-")]
     files = sorted(f for r in roots for f in (r.rglob("*") if r.is_dir() else [r]) if f.suffix in SUFFIXES)
     if output is None:
-        output = run([*options, *roots], args[split:])
+        # Without `--`, a test would borrow the flags of cudaleak's own build.
+        output = run([*options, *roots], args[split:] or ["--"])
     found = {(Path(path).resolve(), int(line), check) for path, line, check in FINDING.findall(output)}
 
     problems, accepted = [], set()

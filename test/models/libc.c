@@ -1,5 +1,5 @@
 // The C library is tracked only on request.
-// RUN: cudaleak check %s
+// RUN: cudaleak check %s --
 // RUN: %verify --model=libc %s
 
 #include <fcntl.h>

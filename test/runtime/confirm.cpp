@@ -84,6 +84,6 @@ int main() {
 // RUN: %exits 2 %confirm %s -- %t 2>&1 | grep 'confirm.cpp'
 
 // It reads what `check` writes.
-// RUN: %exits 1 cudaleak check --format=json %S/Inputs/constructor.cpp > %t.found.json
+// RUN: %exits 1 cudaleak check --format=json %S/Inputs/constructor.cpp -- > %t.found.json
 // RUN: %nvcc %S/Inputs/constructor.cpp -o %t.constructor
 // RUN: %exits 1 %confirm %t.found.json -- %t.constructor | grep 'constructor.cpp:19: confirmed'
