@@ -20,7 +20,9 @@ SUFFIXES = {".c", ".cpp", ".cu", ".h", ".cuh"}
 
 
 def run(files, flags):
-    done = subprocess.run(["cudaleak", "check", *files, *flags], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        ["cudaleak", "check", *files, *flags], capture_output=True, text=True, check=False
+    )
     if done.returncode > 1 or "not analysed" in done.stderr:
         sys.exit(done.stderr)
     return done.stdout
@@ -33,11 +35,15 @@ def main(args):
     split = args.index("--") if "--" in args else len(args)
     options = [arg for arg in args[:split] if arg.startswith("-")]
     roots = [Path(arg).resolve() for arg in args[:split] if not arg.startswith("-")]
-    files = sorted(f for r in roots for f in (r.rglob("*") if r.is_dir() else [r]) if f.suffix in SUFFIXES)
+    files = sorted(
+        f for r in roots for f in (r.rglob("*") if r.is_dir() else [r]) if f.suffix in SUFFIXES
+    )
     if output is None:
         # Without `--`, a test would borrow the flags of cudaleak's own build.
         output = run([*options, *roots], args[split:] or ["--"])
-    found = {(Path(path).resolve(), int(line), check) for path, line, check in FINDING.findall(output)}
+    found = {
+        (Path(path).resolve(), int(line), check) for path, line, check in FINDING.findall(output)
+    }
 
     problems, accepted = [], set()
     for file in files:
@@ -49,7 +55,9 @@ def main(args):
                         accepted |= wanted
                     if kind == "expect" and not wanted & found:
                         problems.append(f"{file}:{number}: missed {choice.strip()}")
-    problems += [f"{file}:{line}: unexpected {check}" for file, line, check in sorted(found - accepted)]
+    problems += [
+        f"{file}:{line}: unexpected {check}" for file, line, check in sorted(found - accepted)
+    ]
     if problems or not files:
         sys.exit("\n".join([output, *problems]))
 
