@@ -31,6 +31,7 @@ unsigned PreamblePlanner::intern(const Header &Read) {
 void PreamblePlanner::addFile(size_t File, const Includes &Scan,
                               unsigned Parses) {
   std::vector<unsigned> Own;
+  Own.reserve(Scan.Headers.size());
   for (const Header &Read : Scan.Headers)
     Own.push_back(intern(Read));
   Member &Added = Members.emplace_back(File, Parses);

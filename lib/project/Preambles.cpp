@@ -98,6 +98,7 @@ Preambles::nearestUsable(std::optional<size_t> Index,
 
 std::vector<PreambleLink> Preambles::chainOf(const Record &Stored) const {
   std::vector<PreambleLink> Chain;
+  Chain.reserve(Stored.Links.size());
   for (const auto &[Blob, Decls] : Stored.Links)
     Chain.push_back({Store.blobPath(Blob), Decls});
   return Chain;
