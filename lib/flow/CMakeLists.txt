@@ -25,7 +25,7 @@ cudaleak_library(cudaleakFlow
   Analyzer.cpp
   Unit.cpp
   exec/Application.cpp
-  exec/Calls.cpp
+  exec/Calls.cpp exec/Coarsening.cpp
   exec/Execution.cpp
   exec/Exits.cpp
   exec/Holders.cpp

@@ -134,6 +134,7 @@ enum class EscapeMode : uint8_t {
   Contents, ///< Likewise, for what A points to but not for A.
   Lend,     ///< Likewise, unless this function goes on to release it.
   Share,    ///< A `shared_ptr` takes the object.
+  Replace,  ///< It may or may not be overwritten. Nobody takes it.
 };
 
 enum class CallRole : uint8_t {

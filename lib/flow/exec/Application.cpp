@@ -89,13 +89,13 @@ Value Application::translate(const Value &V) {
 Cond Application::translate(Cond C) {
   if (C.isConstant())
     return C;
-  if (auto Old = Conds.find(C.node()); Old != Conds.end())
+  if (auto Old = Conds.find(C.key()); Old != Conds.end())
     return Old->second;
   const Cond Test = Tests.lookup(&C.top());
   const Cond Result =
       Test.isConstant() ? translate(Test ? C.high() : C.low())
                         : Test.select(translate(C.high()), translate(C.low()));
-  return Conds[C.node()] = Result;
+  return Conds[C.key()] = Result;
 }
 
 bool Application::invokesKnownFunction() {
@@ -146,11 +146,15 @@ Value Application::apply(Execution::CallSite &At) {
     for (const Resource &R : Callee.Resources)
       Resources.push_back(&Run.Book.create(*R.Of, wrap(R.Origin), R.Handle));
   // The callee's new tests go next to the ones that guard them.
-  for (const Variable *V : Callee.Tests) {
+  Diagram &Order = Run.Alg.diagram();
+  Variable *Last = Order.anchor();
+  for (const Variable *V : llvm::reverse(Callee.Tests)) {
     const Cond Test = Run.Alg.less(translate(V->Subject), V->Bound);
-    Run.Alg.diagram().near(Test);
+    Order.near(Test);
+    Last = Diagram::later(Last, Order.anchor());
     Tests[V] = Test;
   }
+  Order.setAnchor(Last);
   if (ReleasesOnly) {
     applyReleases(At);
     return {};

@@ -36,7 +36,7 @@ private:
   const Execution::CallSite *Site = nullptr;
   llvm::SmallDenseMap<const Term *, Value, 8> Terms;
   llvm::SmallDenseMap<const Variable *, Cond, 8> Tests;
-  llvm::SmallDenseMap<const Cond::Node *, Cond, 8> Conds;
+  llvm::SmallDenseMap<const void *, Cond, 8> Conds;
   /// The caller's counterparts of Callee.Resources.
   llvm::SmallVector<Resource *> Resources;
 };

@@ -10,10 +10,13 @@ namespace cudaleak::flow {
 
 /// How many functions that take a callback are entered inside each other.
 static constexpr unsigned MaxInlineDepth = 8;
+static constexpr size_t MaxSmallCalleeTests = 8;
+static constexpr size_t StepsPerPlay = 150'000;
 
 void Execution::play(const Function &F, const Summary &S,
                      llvm::ArrayRef<Value> Args, uint8_t Flags) {
   CallSite At{{F.Parent, F.Site}, static_cast<uint8_t>(Flags | CallImplicit)};
+  Alg.diagram().allowSteps(StepsPerPlay);
   if (Running)
     Application(*this, S, Args).apply(At);
 }
@@ -64,7 +67,7 @@ Value Execution::callKnown(const Function &Declared, llvm::ArrayRef<Value> Args,
                            CallSite &At, bool &IsVisible) {
   const Function *F = Others.definition(Declared);
   const Summary *S = F ? Others.summary(*F) : nullptr;
-  IsVisible = S && S->Tests.size() <= MaxCalleeTests;
+  IsVisible = S && (Level < Detail::SmallCallees || S->Tests.size() <= MaxSmallCalleeTests);
   if (!IsVisible)
     return {};
   Fuel -= static_cast<int64_t>(S->Effects.size() + S->Stores.size());

@@ -4,13 +4,11 @@
 
 #include "flow/exec/Execution.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cudaleak::flow {
 
-static constexpr size_t MaxUnprunedSize = 60;
-static constexpr size_t StepsPerInstr = 200;
+static constexpr size_t BaseSteps = 20'000, StepsPerInstr = 25;
 static constexpr int64_t BaseFuel = 100'000, FuelPerInstr = 100;
 
 const Trace *Execution::trace(Place At, const Trace *Inner, bool IsImplicit) {
@@ -24,10 +22,10 @@ const Trace *Execution::trace(Place At, const Trace *Inner, bool IsImplicit) {
   return T;
 }
 
-void Execution::run(const Function &F) {
+void Execution::run(const Function &F, size_t Patience) {
   Book.Subject = &F;
   Fuel = BaseFuel + FuelPerInstr * static_cast<int64_t>(F.Code.size());
-  Alg.diagram().allowSteps(StepsPerInstr * F.Code.size());
+  Alg.diagram().allowSteps(Patience * (BaseSteps + StepsPerInstr * F.Code.size()));
   Frame Outermost{F};
   enter(Outermost);
   Result = Outermost.Result;
@@ -51,10 +49,6 @@ Cond Execution::arrive(Label L) {
   return std::exchange(Top->Waiting[L], Cond());
 }
 
-static Variable *higher(Variable *A, Variable *B) {
-  return !A || (B && B->Level > A->Level) ? B : A;
-}
-
 void Execution::jump(Label L, Cond When) {
   if (!When)
     return;
@@ -63,7 +57,7 @@ void Execution::jump(Label L, Cond When) {
     ++NumWaiting;
   if (L)
     Top->Anchors[L] =
-        higher(Alg.diagram().anchor(), Target ? Top->Anchors[L] : nullptr);
+        Diagram::later(Alg.diagram().anchor(), Target ? Top->Anchors[L] : nullptr);
   Target |= When;
 }
 
@@ -77,42 +71,23 @@ void Execution::runRange(size_t Begin, size_t End) {
       runLoop(At, L, LoopEnd);
       At = LoopEnd - 1;
     } else if (I.Op == Opcode::Label) {
-      // The tests of a branch go next to the test that leads to it, and those
-      // after a join go above the tests of all its branches.
+      // The tests after a join follow those of all its branches.
       if (Top->Waiting[I.Target])
         Alg.diagram().setAnchor(
-            higher(Top->Anchors[I.Target],
+            Diagram::later(Top->Anchors[I.Target],
                    Running ? Alg.diagram().anchor() : nullptr));
       Running |= arrive(I.Target);
+      if (LoopDepth == 0 && NumWaiting <= 1)
+        Alg.diagram().mayEndChapter();
     } else if (I.Op == Opcode::Unwind) {
       Unwinding += I.Imm;
     } else if (Running && I.Op > Opcode::Function) {
       OutOfSteps = --Fuel < 0;
-      if (MayPrune && (I.Op == Opcode::Call || I.Op == Opcode::Branch))
+      if (Level == Detail::SomePaths && (I.Op == Opcode::Call || I.Op == Opcode::Branch))
         prune();
       step(I, Top->Regs[At]);
     }
   }
-}
-
-/// Keeps to one outcome of each test so far that is not that of a status.
-void Execution::prune() {
-  size_t Size = 0;
-  if (!Running.dependsOn(
-          [&](const Variable &) { return ++Size > MaxUnprunedSize; }))
-    return;
-  const Cond Normal = withoutFailure(Running);
-  const Choices Path = Choices::pathIn(Normal ? Normal : Running);
-  llvm::SmallSetVector<const Variable *, 32> Tests;
-  Running.forEachTest([&](const Variable &V) {
-    if (V.Otherwise == NoSurprise)
-      Tests.insert(&V);
-  });
-  Cond Kept = Cond::always();
-  for (const Variable *V : llvm::reverse(Tests))
-    Kept &= Alg.diagram().literal(*V, Path.outcome(*V));
-  IsPruned |= !Running.implies(Kept);
-  Running &= Kept;
 }
 
 Value Execution::reg(Reg R) {
@@ -152,7 +127,15 @@ Value Execution::load(const Value &Address, Sort Of) {
     else
       Loaded.add(Guard, Mem.read(T, Of));
   }
-  return Alg.limit(Loaded.on(Running));
+  Loaded = Alg.limit(Loaded.on(Running));
+  if (Level == Detail::Full || Loaded.only())
+    return Loaded;
+  Loaded = coarsen(Loaded, Address.only(), Of);
+  // Reading it again has to give the same.
+  if (Address.only() && Loaded.only())
+    Mem.write(Mem.cell(Address.only(), Of), Loaded,
+              storeGuard(Address.only(), Cond::always()), nullptr);
+  return Loaded;
 }
 
 /// Where no other path can still see the cell, a store need not say which paths
@@ -168,16 +151,19 @@ void Execution::store(const Value &Address, const Value &New, Sort Of,
                       Cond When, bool IsStep, const Trace *At) {
   for (auto [Guard, T] : Address) {
     const Cond Here = When & Guard;
-    if (T->object()->K == Term::Const || !(Here & Running))
+    if (T->object()->K == Term::Const || !Here.meets(Running))
       continue;
     Memory::Cell &C = Mem.cell(T, Of);
+    const Cond Where = storeGuard(T, Here);
+    if (Level != Detail::Full && !Where.isAlways() && !C.Holds.only())
+      C.Holds = coarsen(C.Holds, T, Of);
     Book.noteStore(C, New, Here & Running, At);
     if (LoopDepth > 0 && IsStep)
       Steps.emplace_back(&C, C.Holds);
     if (const Term *Array = T->array();
         Array && LoopDepth > 0 && !llvm::is_contained(WrittenArrays, Array))
       WrittenArrays.push_back(Array);
-    Mem.write(C, New, storeGuard(T, Here), At);
+    Mem.write(C, New, Where, At);
   }
 }
 
@@ -196,7 +182,7 @@ void Execution::fill(const Value &Address, FillMode Mode, Cond When) {
       Mem.forEachCell(T, [&](Memory::Cell &C) {
         for (auto [Where, Held] : C.Holds)
           HoldsHandle |= C.Address->K == Term::Field && C.Address != T &&
-                         (Where & Running & IsLive(Held));
+                         (Where & IsLive(Held)).meets(Running);
       });
     if (!HoldsHandle)
       Mem.fill(T, Mode, storeGuard(T, When & Guard), [&](const Term *Held) {
@@ -216,7 +202,7 @@ void Execution::copy(const Value &To, const Value &From, Cond When,
     for (auto [ToGuard, Target] : To) {
       const Cond Here = When & FromGuard & ToGuard;
       if (Target == Source || Target->object()->K == Term::Const ||
-          !(Here & Running))
+          !Here.meets(Running))
         continue;
       const auto [Mode, Original] = Mem.background(Source, Here & Running);
       // Where the copy is not followed, neither is what it holds.
@@ -321,7 +307,7 @@ void Execution::step(const Instr &I, Value &Out) {
         Matches |= Guard & Cond::when(llvm::is_contained(
                                static_cast<const ThrownType *>(T->Ref)->Hashes,
                                static_cast<uint64_t>(I.Imm)));
-      else if (Guard & Running)
+      else if (Guard.meets(Running))
         Matches |=
             I.Mode ? Guard
                    : Guard - Alg.less(Alg.symbol(Term::Opaque, Sort::Bool), 1);
@@ -346,6 +332,7 @@ void Execution::step(const Instr &I, Value &Out) {
 void Execution::branch(const Instr &I) {
   const Cond Test = ~Alg.equals(reg(I.A), 0);
   const Cond Taken = Running & Test, Other = Running - Test;
+  Variable *const Before = Alg.diagram().anchor();
   if (Taken && Other) {
     Alg.diagram().near(Test);
     const Instr &Operand = Top->F.Code[I.A];
@@ -361,8 +348,14 @@ void Execution::branch(const Instr &I) {
       Book.Decisions.push_back({place(I), Running, Test,
                                 IsFlag(Operand) || TestsMode, IsFlag(Operand)});
   }
-  jump(I.Target, Taken);
-  jump(I.Else, Other);
+  // What the test guards comes next, and its own tests go next to this one.
+  Variable *const Guarded = Alg.diagram().anchor();
+  const Instr &Next = &I == &Top->F.Code.back() ? I : *std::next(&I);
+  for (auto [To, When] : {std::pair(I.Target, Taken), {I.Else, Other}}) {
+    const bool IsNext = Next.Op == Opcode::Label && Next.Target == To;
+    Alg.diagram().setAnchor(IsNext ? Guarded : Diagram::later(Before, Guarded));
+    jump(To, When);
+  }
   Running = {};
 }
 

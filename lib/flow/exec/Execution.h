@@ -17,6 +17,18 @@ namespace cudaleak::flow {
 /// Whether \p V tests the number of exceptions in flight.
 bool isAboutUnwinding(const Variable &V);
 
+/// How closely a function is followed. Each level gives up more than the last.
+enum class Detail : uint8_t {
+  Full,
+  /// Loops run once, and a variable that holds no handle, status or flag
+  /// becomes unknown where paths disagree on it.
+  Coarse,
+  /// A callee whose summary makes many tests counts as having no body.
+  SmallCallees,
+  /// Paths are dropped when there are too many to tell apart.
+  SomePaths,
+};
+
 class Execution {
 public:
   /// A statement that leaves a block.
@@ -37,10 +49,11 @@ public:
     Place Measurement;
   };
 
-  Execution(Callees &Others, Options Opts) : Others(Others), Opts(Opts) {}
+  Execution(Callees &Others, Options Opts, Detail Level = Detail::Full)
+      : Others(Others), Opts(Opts), Level(Level) {}
 
-  /// Executes \p F on unknown arguments.
-  void run(const Function &F);
+  /// Executes \p F on unknown arguments. \p Patience scales the work allowed.
+  void run(const Function &F, size_t Patience);
   /// Applies a summary on the paths that are still running, and drops those
   /// that throw. This is how the life of an object is played through.
   void play(const Function &, const Summary &, llvm::ArrayRef<Value> Args,
@@ -66,13 +79,8 @@ public:
   const Trace *trace(Place, const Trace *Inner = nullptr,
                      bool IsImplicit = false);
 
-  /// How deeply loops may nest and still be run twice, not once.
-  unsigned MaxUnrolledDepth = 3;
-  /// A callee whose summary makes more tests counts as having no body.
-  size_t MaxCalleeTests = SIZE_MAX;
-  /// Whether to drop paths when there are too many to tell apart, and whether
-  /// any were.
-  bool MayPrune = false, IsPruned = false;
+  /// Whether any paths were dropped.
+  bool IsPruned = false;
 
   Algebra Alg;
   Memory Mem{Alg};
@@ -134,7 +142,6 @@ private:
   void step(const Instr &, Value &Out);
   void branch(const Instr &);
   void mark(const Instr &);
-  void prune();
   void exit(const Instr &);
   void jump(Label, Cond);
   Cond arrive(Label);
@@ -151,7 +158,12 @@ private:
   void copy(const Value &To, const Value &From, Cond When, const Trace *At);
   Cond storeGuard(const Term *Address, Cond When) const;
 
+  // Coarsening.cpp
+  Value coarsen(const Value &, const Term *Address, Sort);
+  void prune();
+
   // Loops.cpp
+  bool runsLoopOnce() const;
   void runLoop(size_t Header, const Loop &, size_t End);
   void leaveLoop(Cond, size_t FirstStep, size_t FirstEffect);
   bool onlyComputes(llvm::ArrayRef<Instr> Body, Label Exit);
@@ -181,6 +193,7 @@ private:
 
   Callees &Others;
   Options Opts;
+  Detail Level;
   Frame *Top = nullptr;
   /// How many sets of paths are set aside to be run later.
   unsigned NumWaiting = 0;

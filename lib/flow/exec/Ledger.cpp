@@ -44,7 +44,7 @@ void Ledger::perform(Effect E, const Value &On, Cond Reached) {
   case Effect::Undo:
     for (Resource &R : Resources)
       if (E.By.At && llvm::is_contained(E.Of->Accepts, R.Of->Id) &&
-          (R.Live & Reached) && !(R.Live & E.When))
+          R.Live.meets(Reached) && !R.Live.meets(E.When))
         R.SkippedBy = E.By;
     return undo(E, On);
   case Effect::Escape:
@@ -62,7 +62,7 @@ void Ledger::perform(Effect E, const Value &On, Cond Reached) {
   case Effect::NeedsContext: {
     // Only a call that nothing here ever gives a context is the caller's care.
     auto Gives = [&](const Resource &R) {
-      return R.kind().GivesContext && (R.Live & E.When);
+      return R.kind().GivesContext && R.Live.meets(E.When);
     };
     if (llvm::none_of(Resources, Gives))
       record(E);
@@ -105,7 +105,7 @@ void Ledger::noteSkipped(const Value &Held, Cond Reached, Cond When, Guard By) {
     if (T->K != Term::Handle)
       continue;
     const Cond Live = Guard & resource(T).Live;
-    if ((Live & Reached) && !(Live & When))
+    if (Live.meets(Reached) && !Live.meets(When))
       resource(T).SkippedBy = By;
   }
 }
@@ -361,8 +361,8 @@ Ledger::guardOf(Cond Where,
                 llvm::function_ref<bool(const Decision &, Cond)> Accept) const {
   for (const Decision &D :
        llvm::reverse(llvm::ArrayRef(Decisions).take_back(MaxGuardDistance))) {
-    const Cond Side = Where & D.Taken ? D.Taken : ~D.Taken;
-    if (Where.implies(D.Reached & Side) && Accept(D, Side))
+    const Cond Side = Where.meets(D.Taken) ? D.Taken : ~D.Taken;
+    if (Where.implies(Side) && Where.implies(D.Reached) && Accept(D, Side))
       return &D;
   }
   return nullptr;
@@ -375,7 +375,7 @@ Guard Ledger::flagGuarding(Cond Where) const {
     return {};
   const Decision *D =
       guardOf(Where, [&](const Decision &D, Cond) { return IsFlag(D); });
-  return D ? Guard{D->At, D->TestsTruth, D->TestsTruth && !(Where & D->Taken)}
+  return D ? Guard{D->At, D->TestsTruth, D->TestsTruth && !Where.meets(D->Taken)}
            : Guard{};
 }
 

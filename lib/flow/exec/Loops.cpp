@@ -13,6 +13,13 @@ namespace cudaleak::flow {
 static constexpr int64_t MaxCountedPasses = 4;
 static constexpr size_t MaxCountedSize = 200;
 
+/// How deeply loops may nest and still be run twice.
+static constexpr unsigned MaxUnrolledDepth = 3;
+
+bool Execution::runsLoopOnce() const {
+  return Level != Detail::Full || LoopDepth > MaxUnrolledDepth;
+}
+
 static int64_t smallBound(const Function &F, size_t Header) {
   const auto Test =
       std::find_if(F.Code.begin() + Header, F.Code.end(),
@@ -113,7 +120,7 @@ void Execution::runLoop(size_t Header, const Loop &L, size_t End) {
     blur(Header, End);
     return jump(L.Exit, std::exchange(Running, Cond()));
   }
-  int64_t Passes = LoopDepth > MaxUnrolledDepth ? 1 : 2;
+  int64_t Passes = runsLoopOnce() ? 1 : 2;
   if (LoopDepth == 1 && Passes > 1 && End - Header < MaxCountedSize)
     Passes = std::max(Passes, smallBound(F, Header));
   for (; Passes > 0; --Passes) {
@@ -137,7 +144,9 @@ void Execution::runLoop(size_t Header, const Loop &L, size_t End) {
   leaveLoop(Running, FirstStep, FirstEffect);
   if (L.Body != 0) {
     jump(L.Exit, Running);
-  } else {
+  } else if (Level < Detail::SmallCallees || End == F.Code.size() ||
+             F.Code[End].Op != Opcode::Label ||
+             !Top->Waiting[F.Code[End].Target]) {
     // With no test at the top, the way out is in the body.
     runRange(Header + 1, End);
     if (const Cond Stuck = arrive(Start)) {
@@ -179,16 +188,16 @@ void Execution::leaveLoop(Cond When, size_t FirstStep, size_t FirstEffect) {
   // A loop that releases elements of an array goes on to release the others.
   for (size_t I = FirstEffect, End = Book.Effects.size(); I < End; ++I) {
     const Effect E = Book.Effects[I];
-    if (E.K == Effect::Forgive && (E.When & When))
+    if (E.K == Effect::Forgive && E.When.meets(When))
       Book.perform({.K = E.K, .When = When, .Part = E.Part}, E.On, When);
     if (E.K != Effect::Release && E.K != Effect::Escape)
       continue;
     // What one pass releases if it is the last, a later one would.
-    if (E.On->K == Term::Handle && !(E.When & When) && withoutFailure(E.When))
+    if (E.On->K == Term::Handle && !E.When.meets(When) && withoutFailure(E.When))
       Book.resource(E.On).Excused |= When;
     // After one pass it is not known which array the handle came from.
-    if (LoopDepth > MaxUnrolledDepth && E.K == Effect::Release && E.Of &&
-        (E.When & When))
+    if (runsLoopOnce() && E.K == Effect::Release && E.Of &&
+        E.When.meets(When))
       for (Resource &R : Book.Resources)
         if (R.Time <= FirstEffect &&
             llvm::is_contained(E.Of->Accepts, R.Of->Id))
@@ -197,7 +206,7 @@ void Execution::leaveLoop(Cond When, size_t FirstStep, size_t FirstEffect) {
         E.On->K == Term::Handle ? Book.resource(E.On).FirstHolder : E.On;
     if (E.On->K == Term::Handle && Element && !Element->array())
       Element = Book.resource(E.On).Holder;
-    if (!Element || !Element->array() || !(E.When & When))
+    if (!Element || !Element->array() || !E.When.meets(When))
       continue;
     const Term *Part = Element->userField();
     Book.perform({.K = Effect::Forgive,

@@ -111,7 +111,7 @@ Value Execution::status(const Instr &I) {
     for (const Effect &E : Book.Effects)
       if (E.K == Effect::TestFails && (E.Mode != 0 || I.Imm == 0))
         Failures |= E.When;
-    if (Failures & Running)
+    if (Failures.meets(Running))
       return Alg.boolean(Failures);
   }
   if (I.Type != Sort::Status)

@@ -21,6 +21,8 @@ constexpr size_t MaxEffects = 512, MaxMinorEffects = 32, MaxThrows = 6;
 /// fate of a resource.
 constexpr size_t MaxExactTests = 8;
 constexpr size_t MaxTests = 512, MaxNodes = 20'000, MaxSurvivalTests = 64;
+/// A summary with more tests of any kind is made again, in brief.
+constexpr size_t MaxFullTests = 24, MaxBriefEffects = 4;
 /// How many results that are not constants each get a path.
 constexpr size_t MaxResults = 3;
 /// A handle that is global, or made on demand, is followed this many calls up.
@@ -45,11 +47,11 @@ bool holdsReference(const Value &V) {
 }
 
 /// Visits the tests of \p Root's nodes that are not yet in \p Seen.
-void forEachNewTest(Cond Root, llvm::SmallPtrSetImpl<const Cond::Node *> &Seen,
+void forEachNewTest(Cond Root, llvm::SmallPtrSetImpl<const void *> &Seen,
                     llvm::function_ref<void(const Variable &)> Visit) {
   for (llvm::SmallVector<Cond> Work{Root}; !Work.empty();) {
     const Cond C = Work.pop_back_val();
-    if (C.isConstant() || !Seen.insert(C.node()).second)
+    if (C.isConstant() || !Seen.insert(C.key()).second)
       continue;
     Visit(C.top());
     Work.append({C.low(), C.high()});
@@ -58,8 +60,9 @@ void forEachNewTest(Cond Root, llvm::SmallPtrSetImpl<const Cond::Node *> &Seen,
 
 class Summarizer {
 public:
-  Summarizer(Execution &Run, const llvm::DenseMap<const Term *, Cond> &Held)
-      : Run(Run), Held(Held) {}
+  Summarizer(Execution &Run, const llvm::DenseMap<const Term *, Cond> &Held,
+             bool IsBrief)
+      : Run(Run), Held(Held), IsBrief(IsBrief) {}
 
   std::unique_ptr<Summary> build();
 
@@ -91,6 +94,9 @@ private:
 
   Execution &Run;
   const llvm::DenseMap<const Term *, Cond> &Held;
+  /// A brief summary tests no input but the parameters, and leaves out the
+  /// handles that are global or made on demand.
+  const bool IsBrief;
   std::unique_ptr<Summary> S = std::make_unique<Summary>();
   Cond Exits, Errors, Throws, Succeeds;
   /// The inputs whose tests are taken to come out either way.
@@ -102,7 +108,7 @@ private:
   llvm::DenseMap<const Term *, size_t> HandleNumbers;
   llvm::DenseMap<const Term *, const Term *> Terms, StandIns;
   llvm::DenseMap<const Variable *, const Variable *> Tests;
-  llvm::DenseMap<const Cond::Node *, Cond> Nodes;
+  llvm::DenseMap<const void *, Cond> Nodes;
 };
 
 void Summarizer::chooseExits() {
@@ -129,13 +135,15 @@ void Summarizer::chooseExits() {
 }
 
 void Summarizer::chooseResources() {
-  llvm::SmallPtrSet<const Term *, 8> InFields, Passed;
+  llvm::SmallPtrSet<const Term *, 8> InFields, Passed, HandedOut;
   for (const Memory::Cell &C : Run.Mem.cells()) {
     for (auto [Guard, T] : C.Holds) {
       if (T->K != Term::Handle || !isVisible(C.Address))
         continue;
       if (Run.Book.fieldOf(C.Address))
         InFields.insert(T);
+      else if (C.Address->K == Term::Param)
+        HandedOut.insert(T);
       if (!Run.Book.globalOf(C.Address))
         Passed.insert(T);
     }
@@ -159,7 +167,7 @@ void Summarizer::chooseResources() {
                                V.Subject->Of != Sort::Unsigned));
         });
     if ((IsGlobal || IsOnDemand || R.IsLazy) &&
-        depth(R.Origin, MaxLazyDepth) > MaxLazyDepth &&
+        (IsBrief || depth(R.Origin, MaxLazyDepth) > MaxLazyDepth) &&
         !Run.Result.is(R.Handle))
       continue;
     if (R.Handle && !(Kept & (R.owed() | R.Released)))
@@ -171,7 +179,7 @@ void Summarizer::chooseResources() {
                  .Handle = R.Handle,
                  .Key = R.Key,
                  .Origin = R.Origin,
-                 .Anchor = InFields.contains(R.Handle) ? R.Anchor : nullptr,
+                 .Anchor = InFields.contains(R.Handle) && !HandedOut.contains(R.Handle) ? R.Anchor : nullptr,
                  .Acquired = R.Acquired,
                  .Live = R.Live & Kept,
                  .Released = R.Released & Kept,
@@ -191,7 +199,7 @@ void Summarizer::addEffect(Effect E) {
     const bool Same = Old.K == E.K && Old.On == E.On && Old.Mode == E.Mode &&
                       Old.Of == E.Of && Old.Part == E.Part &&
                       Old.Fault == E.Fault;
-    if (Same && (E.K != Effect::Undo || !(Old.When & E.When))) {
+    if (Same && (E.K != Effect::Undo || !Old.When.meets(E.When))) {
       Old.When |= E.When;
       return;
     }
@@ -199,7 +207,7 @@ void Summarizer::addEffect(Effect E) {
   }
   const bool IsMinor =
       E.K == Effect::Use || E.K == Effect::Switch || E.K == Effect::Lost;
-  if (!IsMinor || Alike < MaxMinorEffects)
+  if (!IsMinor || Alike < (IsBrief ? MaxBriefEffects : MaxMinorEffects))
     S->Effects.push_back(E);
 }
 
@@ -222,7 +230,7 @@ void Summarizer::chooseEffects() {
       HasContext |= E.When;
       break;
     case Effect::NeedsContext:
-      if (E.Mode != 0 || (HasContext & E.When))
+      if (E.Mode != 0 || HasContext.meets(E.When))
         continue;
       break;
     case Effect::Switch: {
@@ -240,6 +248,11 @@ void Summarizer::chooseEffects() {
           (!comesFromCaller(E.On) ||
            (!E.Of && E.On->root()->K == Term::Global)))
         continue;
+      // To release a null handle does nothing, so callers need not test for it.
+      if (E.K == Effect::Release && E.On->Min == 0 && Run.Alg.isTested(E.On) &&
+          !E.When.meets(Run.Alg.equals(E.On, 0)))
+        E.When = E.When.forSome(
+            [&](const Variable &V) { return V.Subject == E.On && V.Bound == 1; });
       // If code that is not visible decides, the release may happen.
       if (ReleaseMode{E.Mode} == ReleaseMode::Now &&
           E.When.dependsOn(isOpaqueTest) &&
@@ -277,7 +290,7 @@ void Summarizer::letGo(const Summary::Store &Store) {
 
 void Summarizer::chooseStores() {
   for (const Memory::Fill &F : Run.Mem.fills())
-    if (isVisible(F.Address) && (F.When & Exits) &&
+    if (isVisible(F.Address) && F.When.meets(Exits) &&
         S->Fills.size() < MaxNumberStores)
       S->Fills.push_back({.Address = F.Address,
                           .Mode = F.Mode,
@@ -290,16 +303,26 @@ void Summarizer::chooseStores() {
     if (!isVisible(C.Address))
       continue;
     Summary::Store Store{C.Address, C.Of, {}, C.Writer};
-    for (auto [Guard, T] : C.Holds)
-      if ((T->K != Term::Initial || T->A != C.Address) && (Guard & Exits))
-        Store.New.add(Guard, T);
+    // Callers cannot tell one handle that they do not hear of from another.
+    const Term *Unheard = nullptr;
+    for (auto [Guard, T] : C.Holds) {
+      if ((T->K == Term::Initial && T->A == C.Address) || !Guard.meets(Exits))
+        continue;
+      const bool IsUnheard =
+          T->K == Term::Handle ? !HandleNumbers.contains(T)
+                               : T->K == Term::Symbol && T->IsOpaque && !T->From &&
+                                     T->Min > 0;
+      if (IsUnheard && !Unheard)
+        Unheard = T;
+      Store.New.add(Guard, IsUnheard ? Unheard : T);
+    }
     if (Store.New.empty())
       continue;
     // Of a global, only handles and flags are of interest.
     if (Run.Book.globalOf(C.Address) &&
         llvm::none_of(Store.New, [&](const Alternative &A) {
           return A.Is->K == Term::Const || A.Is->K == Term::Param ||
-                 A.Is->K == Term::Handle || A.Is->K == Term::Function ||
+                 HandleNumbers.contains(A.Is) || (!IsBrief && A.Is->K == Term::Handle) || A.Is->K == Term::Function ||
                  (A.Is->K == Term::Heap && HoldHandles);
         })) {
       letGo(Store);
@@ -373,7 +396,7 @@ void Summarizer::dropAssertions() {
 }
 
 void Summarizer::forgetInputs() {
-  llvm::SmallPtrSet<const Cond::Node *, 32> Seen;
+  llvm::SmallPtrSet<const void *, 32> Seen;
   llvm::SmallPtrSet<const Term *, 16> Inputs;
   llvm::SmallPtrSet<const Variable *, 16> Counted;
   auto Gather = [&](Cond Root) {
@@ -387,7 +410,7 @@ void Summarizer::forgetInputs() {
     for (const Alternative &A : V)
       Gather(A.When);
   });
-  if (Counted.size() <= MaxExactTests)
+  if (Counted.size() <= MaxExactTests && !IsBrief)
     return;
 
   // What matters is what tells one successful path from another.
@@ -395,6 +418,7 @@ void Summarizer::forgetInputs() {
     return Succeeds ? C.barring(AnySurprise).given(Succeeds) : C;
   };
   auto Keep = [&](Cond C) {
+    if (IsBrief) return;
     Simplify(C).forEachTest([&](const Variable &V) {
       if (!V.Subject->anyPart(
               [](const Term &T) { return T.global() != nullptr; }))
@@ -424,6 +448,7 @@ void Summarizer::forgetInputs() {
       if (E.isCleanup() && E.When.dependsOn(IsForgotten))
         E.Mode = static_cast<uint8_t>(ReleaseMode::Eventually);
       E.When = E.When.forSome(IsForgotten);
+      if (IsBrief) E.When = E.When.forSome([&](const Variable &V) { return isHidden(V); });
     }
   }
   llvm::erase_if(S->Effects, [&](const Effect &E) {
@@ -444,8 +469,18 @@ void Summarizer::forgetInputs() {
       V = Run.Alg.symbol(&V == &S->Result ? Term::Opaque : Term::Blurred, Of);
     }
   };
-  for (Summary::Store &Store : S->Stores)
+  for (Summary::Store &Store : S->Stores) {
+    // Callers cannot tell whether a handle of theirs is replaced.
+    if (Store.Of == Sort::Pointer && Store.Address->root()->K == Term::Param &&
+        llvm::any_of(Store.New, [&](const Alternative &A) {
+          return !A.Is->isZero() && Simplify(A.When).dependsOn(IsForgotten);
+        }))
+      addEffect({.K = Effect::Escape,
+                 .Mode = static_cast<uint8_t>(EscapeMode::Replace),
+                 .When = Cond::always(),
+                 .On = Run.Alg.initial(Store.Address, Store.Of)});
     Blur(Store.New, Store.Of);
+  }
   Blur(S->Result, Run.Book.Subject->Result);
   llvm::erase_if(S->Stores, [&](const Summary::Store &Store) {
     const bool IsDropped = Run.Book.globalOf(Store.Address) &&
@@ -458,7 +493,7 @@ void Summarizer::forgetInputs() {
 
 void Summarizer::chooseTests() {
   llvm::SetVector<const Variable *> Internal;
-  llvm::SmallPtrSet<const Cond::Node *, 32> Seen;
+  llvm::SmallPtrSet<const void *, 32> Seen;
   auto Gather = [&](Cond Root) {
     forEachNewTest(Root, Seen, [&](const Variable &V) {
       if (isHidden(V))
@@ -524,7 +559,7 @@ void Summarizer::chooseTests() {
   size_t NumResults = 0;
   forEachValue([&](const Value &V) {
     const bool HasHandle = llvm::any_of(
-        V, [](const Alternative &A) { return A.Is->K == Term::Handle; });
+        V, [&](const Alternative &A) { return HandleNumbers.contains(A.Is); });
     for (auto [Guard, T] : V) {
       const bool IsShown = &V == &S->Result &&
                            (T->K == Term::Const || ++NumResults <= MaxResults);
@@ -605,7 +640,7 @@ const Term *Summarizer::standIn(const Term *Input) {
 Cond Summarizer::freeze(Cond C) {
   if (C.isConstant())
     return C;
-  if (auto Old = Nodes.find(C.node()); Old != Nodes.end())
+  if (auto Old = Nodes.find(C.key()); Old != Nodes.end())
     return Old->second;
   const Variable &V = C.top();
   if (!Tests.contains(&V)) {
@@ -615,8 +650,8 @@ Cond Summarizer::freeze(Cond C) {
     Tests[&V] = S->Tests.back();
   }
   const Cond Copy(new (S->Arena) Cond::Node{
-      Tests.lookup(&V), freeze(C.low()).node(), freeze(C.high()).node()});
-  return Nodes[C.node()] = Copy;
+      Tests.lookup(&V), freeze(C.low()), freeze(C.high())});
+  return Nodes[C.key()] = Copy;
 }
 
 std::unique_ptr<Summary> Summarizer::build() {
@@ -673,7 +708,10 @@ std::unique_ptr<Summary> summarize(Execution &Run) {
       Run.Book.escape(Object, EscapeMode::Keep, Cond::always(),
                       "held by a shared_ptr");
 
-  return Summarizer(Run, Held).build();
+  std::unique_ptr<Summary> Full = Summarizer(Run, Held, false).build();
+  if (Run.gaveUp() || (Full && Full->Tests.size() <= MaxFullTests))
+    return Full;
+  return Summarizer(Run, Held, true).build();
 }
 
 } // namespace cudaleak::flow

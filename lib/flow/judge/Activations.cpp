@@ -212,7 +212,7 @@ void Judge::noteContextUse() {
     } else if (E.K == Effect::Switch && E.Of->Resource.GivesContext && !Guard) {
       Guard = E.At->At;
     } else if (E.K == Effect::NeedsContext) {
-      if (E.Mode != 0 || (HasContext & E.When))
+      if (E.Mode != 0 || HasContext.meets(E.When))
         Out.ContextGuard = Guard;
       else if (!Out.LacksContext && Run.withoutFailure(E.When))
         Out.LacksContext = E.At;

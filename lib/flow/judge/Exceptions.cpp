@@ -73,7 +73,7 @@ void Judge::judgeHandler(const Handler &H) {
     const bool UsesToolkit = llvm::any_of(Book.Effects, [](const Effect &E) {
       return E.K == Effect::Setup || (E.K == Effect::Work && E.Mode == 0);
     });
-    if (Responds || Discriminates || !UsesToolkit || !(Hidden & Succeeds))
+    if (Responds || Discriminates || !UsesToolkit || !Hidden.meets(Succeeds))
       return;
     Kind = Defect::Kind::SwallowedAsSuccess;
   }

@@ -137,7 +137,8 @@ void Judge::noteTreatments() {
       continue;
     const bool IsOwn = E.On && E.On->K == Term::Handle;
     Out.CleansUp |= E.isCleanup() && E.Of && !IsOwn;
-    if (!E.On || IsOwn)
+    if (!E.On || IsOwn ||
+        (E.K == Effect::Escape && EscapeMode{E.Mode} == EscapeMode::Replace))
       continue;
     if (E.K == Effect::Escape)
       Treat(E.On, EscapeMode{E.Mode} == EscapeMode::Lend ? Lends : Releases);

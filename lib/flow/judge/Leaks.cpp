@@ -175,7 +175,7 @@ void Judge::fixLeak(Defect &D, const Resource &R, Cond Lost) {
   const bool IsUnchecked = !Exit->When.dependsOn([&](const Variable &V) {
     return V.Subject->From && V.Subject->From->At == R.Origin->At;
   }) && !Without.barring(SetupFails) &&
-                           !(Without & R.Acquired);
+                           !Without.meets(R.Acquired);
   const bool InLoop = llvm::any_of(Book.Resources, [&](const Resource &Other) {
     return &Other != &R && Other.Origin->At == R.Origin->At &&
            Other.FirstHolder == R.FirstHolder;
@@ -184,7 +184,7 @@ void Judge::fixLeak(Defect &D, const Resource &R, Cond Lost) {
       llvm::any_of(Book.Effects, [&](const Effect &E) {
         return (E.K == Effect::Reset ||
                 (E.K == Effect::Undo && E.Of->Resource.GivesContext)) &&
-               (E.When & Lost);
+               E.When.meets(Lost);
       });
   if ((!Without || IsUnchecked) && !InLoop && !ContextMayBeGone)
     addFix(D, Exit->At, D.Remedy + "(" + R.Name.str() + ");");
@@ -200,9 +200,9 @@ void Judge::judgeCalleesLosses() {
       GoesOn |= Run.Returns & Run.Alg.equals(Run.Result, 0);
     else
       GoesOn |= Run.Returns - Errors;
-    if (E.When & GoesOn)
+    if (E.When.meets(GoesOn))
       Out.Survives.insert(E.Fault);
-    else if (F.is(Function::Main) || !(E.When & Ends))
+    else if (F.is(Function::Main) || !E.When.meets(Ends))
       Out.Absorbs.insert(E.Fault);
   }
 }

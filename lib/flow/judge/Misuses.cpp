@@ -111,7 +111,7 @@ void Judge::judgeNullOnly(const Misuse &M) {
   const Cond NotNull =
       ~(Run.Alg.equals(M.On, 0) | Run.Alg.equals(M.On, M.Of->Resource.Null));
   if (llvm::any_of(Book.Effects, [&](const Effect &E) {
-        return E.isCleanup() && E.On == M.On && (E.When & NotNull);
+        return E.isCleanup() && E.On == M.On && E.When.meets(NotNull);
       }))
     return;
   if (M.On->K == Term::Handle &&

@@ -12,7 +12,8 @@ namespace cudaleak::flow {
 /// How often functions that call each other are analysed. In the first round a
 /// recursive call does not return; in each later one it goes one level deeper.
 static constexpr unsigned RecursionRounds = 2;
-static constexpr size_t MaxSmallCalleeTests = 8;
+/// How many times more work a function is allowed if it handles resources.
+static constexpr size_t Patience = 3;
 
 /// Adds the functions whose result `main` returns, or adds to what it returns.
 static void findExitCodes(const Function &Main,
@@ -246,18 +247,16 @@ const Summary *Program::summary(const Function &Definition) {
 }
 
 std::unique_ptr<Report> Program::analyze(const Function &F, Callees &Others) {
-  // Where that is too much work, large callees are left out. If the paths are
-  // still too many, some of them can show a defect.
-  enum Attempt { Exact, SmallCallees, SomePaths };
-  for (const Attempt How : {Exact, SmallCallees, SomePaths}) {
+  // Little depends on the detail of a function that handles no resource.
+  const bool Matters = involvement(F) == Involvement::Lifetimes;
+  for (const Detail Level : {Detail::Full, Detail::Coarse, Detail::SmallCallees,
+                             Detail::SomePaths}) {
+    if (!Matters && Level != Detail::Full && Level != Detail::SmallCallees)
+      continue;
     auto Out = std::make_unique<Report>();
     Out->Of = &F;
-    Execution Run(Others, Opts);
-    if (How != Exact)
-      Run.MaxCalleeTests = MaxSmallCalleeTests;
-    if ((Run.MayPrune = How == SomePaths))
-      Run.MaxUnrolledDepth = 0;
-    Run.run(F);
+    Execution Run(Others, Opts, Level);
+    Run.run(F, !Matters ? 1 : Level == Detail::Full ? Patience : 3 * Patience);
     if (!Run.gaveUp())
       Judge(Run, *this, *Out).judgeAll();
     if (!Run.gaveUp()) {

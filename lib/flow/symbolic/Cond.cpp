@@ -9,28 +9,31 @@
 
 namespace cudaleak::flow {
 
-const Cond::Node Cond::True{};
-
 /// The room left between neighbouring levels for later tests.
-static constexpr uint64_t LevelGap = uint64_t{1} << 44;
+static constexpr uint64_t LevelGap = uint64_t{1} << 42;
+static constexpr uint64_t FirstLevel = uint64_t{1} << 63;
+
+static constexpr size_t TestsPerChapter = 64;
+/// A test that guards more than this, as a debugging flag does, belongs with
+/// none of them.
+static constexpr unsigned MaxFollowers = 4;
+static constexpr size_t MaxCacheSize = 1U << 18;
 
 static uint64_t level(Cond C) { return C.isConstant() ? 0 : C.top().Level; }
 
 Cond Diagram::add(Variable Test) {
   auto *V = new (Arena) Variable(Test);
   V->Owner = this;
-  V->Level = LevelGap;
-  if (!Anchor) {
-    Bottom = V;
-  } else {
-    if (Anchor->Above && Anchor->Above->Level - Anchor->Level < 2)
-      spreadLevels();
-    V->Above = std::exchange(Anchor->Above, V);
-    V->Level = Anchor->Level +
-               (V->Above ? std::min((V->Above->Level - Anchor->Level) / 2,
-                                    LevelGap >> 16)
-                         : LevelGap);
-  }
+  V->Number = NumTests;
+  Nodes.emplace_back();
+  V->Chapter = Anchor->Chapter;
+  if (Anchor->Below && Anchor->Level - Anchor->Below->Level < 2)
+    spreadLevels();
+  V->Below = std::exchange(Anchor->Below, V);
+  V->Level = Anchor->Level -
+             (V->Below ? std::min((Anchor->Level - V->Below->Level) / 2,
+                                  LevelGap >> 16)
+                       : LevelGap);
   Anchor = V;
   // Each test may add a frame to the recursion in select().
   Steps += 64;
@@ -38,105 +41,187 @@ Cond Diagram::add(Variable Test) {
   return node(*V, Cond(), Cond::always());
 }
 
+void Diagram::addChapter() {
+  Anchor = Top = new (Arena)
+      Variable{.Level = Top ? Top->Level + LevelGap : FirstLevel,
+               .Below = Top,
+               .Chapter = Top ? Top->Chapter + 1 : 0};
+  ChapterStart = NumTests;
+}
+
+void Diagram::mayEndChapter() {
+  if (NumTests - ChapterStart >= TestsPerChapter)
+    addChapter();
+}
+
+Variable *Diagram::later(Variable *L, Variable *R) {
+  return !L || (R && std::pair(R->Chapter, L->Level) > std::pair(L->Chapter, R->Level)) ? R : L;
+}
+
 void Diagram::near(Cond C) {
-  if (!C.isConstant())
-    Anchor = const_cast<Variable *>(&C.top());
+  if (C.isConstant())
+    return;
+  auto *Last = const_cast<Variable *>(C.node()->Last);
+  if (Last != Anchor && (Last->Followers++ < MaxFollowers || later(Anchor, Last) == Last))
+    Anchor = Last;
 }
 
 void Diagram::spreadLevels() {
-  uint64_t Level = 0;
-  for (Variable *V = Bottom; V; V = V->Above)
-    V->Level = Level += LevelGap;
+  uint64_t Level = FirstLevel;
+  for (Variable *V = Top; V; V = V->Below)
+    V->Level = Level -= LevelGap;
+}
+
+static uint64_t mix(uint64_t A, uint64_t B, uint64_t C) {
+  return llvm::densemap::detail::mix((A * 0x9e3779b1 + B) * 0x85ebca6b + C);
+}
+
+uint64_t Cond::number() const {
+  return (node() ? node()->Number * 2 : 0) + isInverted();
 }
 
 Cond Diagram::node(const Variable &V, Cond Low, Cond High) {
   if (Low == High)
     return Low;
-  const Cond::Node *&N = Nodes[{&V, Low.node(), High.node()}];
-  if (!N)
-    N = new (Arena) Cond::Node{&V, Low.node(), High.node()};
-  return Cond(N);
+  const bool Inverts = Low.isInverted();
+  Low = Low.invertedIf(Inverts);
+  High = High.invertedIf(Inverts);
+  const Cond::Node *&N = Nodes[V.Number][Low.number() << 32 | High.number()];
+  if (!N) {
+    auto *Last = const_cast<Variable *>(&V);
+    for (const Cond Next : {Low, High})
+      if (!Next.isConstant())
+        Last = later(Last, const_cast<Variable *>(Next.node()->Last));
+    N = new (Arena) Cond::Node{&V, Low, High, Last, ++NumNodes};
+  }
+  return Cond(N).invertedIf(Inverts);
 }
 
-Cond Diagram::select(Cond If, Cond Then, Cond Else) {
-  // A conjunction or disjunction is the same either way round.
-  if (!Else && Then.node() < If.node() && !Then.isConstant())
-    std::swap(If, Then);
-  else if (Then.isAlways() && Else.node() < If.node() && !Else.isConstant())
-    std::swap(If, Else);
+// What the cache forgets costs steps, so that must not depend on addresses.
+Diagram::Cached &Diagram::slot(Cond If, Cond Then, Cond Else) {
+  return Cache[mix(If.number(), Then.number(), Else.number()) &
+               (Cache.size() - 1)];
+}
 
-  auto Bits = [](Cond C) { return reinterpret_cast<uintptr_t>(C.node()); };
-  const size_t Hash = llvm::densemap::detail::mix(
-      Bits(If) * 31 + Bits(Then) * 1021 + Bits(Else));
-  const Cached &Old = Cache[Hash & (Cache.size() - 1)];
-  if (Old.If == If && Old.Then == Then && Old.Else == Else)
-    return Old.Result;
+void Diagram::remember(const Cached &Done) {
+  if (Cache.size() < NumNodes && Cache.size() < MaxCacheSize)
+    Cache.assign(Cache.size() * 4, {});
+  slot(Done.If, Done.Then, Done.Else) = Done;
+}
+
+/// What is left of \p C once the test \p V, which is not below its top, has
+/// come out false and true.
+static std::pair<Cond, Cond> split(Cond C, const Variable &V) {
+  return !C.isConstant() && &C.top() == &V ? std::pair(C.low(), C.high())
+                                           : std::pair(C, C);
+}
+
+static Cond higher(Cond L, Cond R) { return level(L) < level(R) ? R : L; }
+
+Cond Diagram::select(Cond If, Cond Then, Cond Else) {
+  // Of the many ways to write one operation, the cache is to see only one.
+  bool Inverts = false;
+  if (Then.isConstant() || (If.isInverted() && !Else.isConstant())) {
+    If = ~If;
+    std::swap(Then, Else);
+  }
+  if (Else.isInverted()) {
+    Inverts = true;
+    Then = ~Then;
+    Else = ~Else;
+  }
+  if (!Else && Then.number() < If.number())
+    std::swap(If, Then);
+
+  if (const Cached &Old = slot(If, Then, Else);
+      Old.If == If && Old.Then == Then && Old.Else == Else)
+    return Old.Result.invertedIf(Inverts);
   if (++Steps > MaxSteps)
     return {};
 
-  const Cond Top = std::max({If, Then, Else},
-                            [](Cond L, Cond R) { return level(L) < level(R); });
-  const Variable &V = Top.top();
-  auto Low = [&](Cond C) { return level(C) == V.Level ? C.low() : C; };
-  auto High = [&](Cond C) { return level(C) == V.Level ? C.high() : C; };
-  const Cond WhenLow = Low(If).select(Low(Then), Low(Else));
-  const Cond Result = node(V, WhenLow, High(If).select(High(Then), High(Else)));
-
-  if (Cache.size() < Steps / 2 && Cache.size() < (1U << 20))
-    Cache.assign(Cache.size() * 4, {});
-  Cache[Hash & (Cache.size() - 1)] = {If, Then, Else, Result};
-  return Result;
+  const Variable &V = higher(higher(If, Then), Else).top();
+  const auto [IfLow, IfHigh] = split(If, V);
+  const auto [ThenLow, ThenHigh] = split(Then, V);
+  const auto [ElseLow, ElseHigh] = split(Else, V);
+  const Cond Low = IfLow.select(ThenLow, ElseLow);
+  const Cond Result = node(V, Low, IfHigh.select(ThenHigh, ElseHigh));
+  remember({If, Then, Else, Result});
+  return Result.invertedIf(Inverts);
 }
 
 Cond Cond::select(Cond Then, Cond Else) const {
   if (isConstant())
-    return N ? Then : Else;
-  if (Then == *this)
-    Then = always();
-  if (Else == *this)
-    Else = Cond();
+    return isAlways() ? Then : Else;
+  if (Then.node() == node())
+    Then = when(Then == *this);
+  if (Else.node() == node())
+    Else = when(Else != *this);
   if (Then == Else)
     return Then;
-  if (Then.isAlways() && !Else)
-    return *this;
+  if (Then.isConstant() && Else.isConstant())
+    return invertedIf(!Then);
   return top().Owner->select(*this, Then, Else);
+}
+
+bool Diagram::meet(Cond L, Cond R) {
+  if (R.number() < L.number())
+    std::swap(L, R);
+  if (const Cached &Old = slot(L, R, {});
+      Old.If == L && Old.Then == R && !Old.Else)
+    return static_cast<bool>(Old.Result);
+  if (++Steps > MaxSteps)
+    return false;
+  const Variable &V = higher(L, R).top();
+  const auto [LeftLow, LeftHigh] = split(L, V);
+  const auto [RightLow, RightHigh] = split(R, V);
+  if (LeftHigh.meets(RightHigh) || LeftLow.meets(RightLow))
+    return true;
+  remember({L, R});
+  return false;
+}
+
+bool Cond::meets(Cond Other) const {
+  if (isConstant() || Other.isConstant())
+    return *this && Other;
+  return node() == Other.node() ? *this == Other
+                                : top().Owner->meet(*this, Other);
 }
 
 Cond Cond::barring(Surprise Kinds) const {
   if (isConstant())
     return *this;
   Diagram &Owner = *top().Owner;
-  if (auto Old = Owner.Barred.find({N, Kinds}); Old != Owner.Barred.end())
+  if (auto Old = Owner.Barred.find({key(), Kinds}); Old != Owner.Barred.end())
     return Old->second;
   const Cond Result =
       top().Otherwise & Kinds
           ? (top().Expected ? high() : low()).barring(Kinds)
           : Owner.node(top(), low().barring(Kinds), high().barring(Kinds));
-  return Owner.Barred[{N, Kinds}] = Result;
+  return Owner.Barred[{key(), Kinds}] = Result;
 }
 
 Cond Cond::forSome(llvm::function_ref<bool(const Variable &)> Chosen) const {
-  llvm::DenseMap<const Node *, Cond> Done;
+  llvm::DenseMap<const void *, Cond> Done;
   auto Visit = [&](auto &Self, Cond C) -> Cond {
     if (C.isConstant())
       return C;
-    if (auto Old = Done.find(C.N); Old != Done.end())
+    if (auto Old = Done.find(C.key()); Old != Done.end())
       return Old->second;
     const Cond Low = Self(Self, C.low()), High = Self(Self, C.high());
     const Cond Result =
         Chosen(C.top()) ? Low | High : C.top().Owner->node(C.top(), Low, High);
-    return Done[C.N] = Result;
+    return Done[C.key()] = Result;
   };
   return Visit(Visit, *this);
 }
 
 // Coudert and Madre's "restrict".
 Cond Cond::given(Cond Care) const {
-  llvm::DenseMap<std::pair<const Node *, const Node *>, Cond> Done;
+  llvm::DenseMap<std::pair<const void *, const void *>, Cond> Done;
   auto Visit = [&](auto &Self, Cond C, Cond In) -> Cond {
     if (C.isConstant() || In.isConstant())
       return C;
-    if (auto Old = Done.find({C.N, In.N}); Old != Done.end())
+    if (auto Old = Done.find({C.key(), In.key()}); Old != Done.end())
       return Old->second;
     Cond Result;
     if (level(In) > level(C)) {
@@ -149,7 +234,7 @@ Cond Cond::given(Cond Care) const {
                        : C.top().Owner->node(C.top(), Self(Self, C.low(), Low),
                                              Self(Self, C.high(), High));
     }
-    return Done[{C.N, In.N}] = Result;
+    return Done[{C.key(), In.key()}] = Result;
   };
   return Visit(Visit, *this, Care);
 }
@@ -158,9 +243,9 @@ Cond Cond::given(Cond Care) const {
 Cond Projection::project(Cond C, Cond In) {
   if (C.isConstant() || In.isConstant())
     return C;
-  if (auto Old = Done.find({C.node(), In.node()}); Old != Done.end())
+  if (auto Old = Done.find({C.key(), In.key()}); Old != Done.end())
     return Old->second;
-  const Variable &V = (level(In) > level(C) ? In : C).top();
+  const Variable &V = higher(C, In).top();
   if (++V.Owner->Steps > V.Owner->MaxSteps)
     return {};
   auto Low = [&](Cond Of) { return level(Of) == V.Level ? Of.low() : Of; };
@@ -169,7 +254,7 @@ Cond Projection::project(Cond C, Cond In) {
                       : !High(In) ? project(Low(C), Low(In))
                                   : V.Owner->node(V, project(Low(C), Low(In)),
                                                   project(High(C), High(In)));
-  return Done[{C.node(), In.node()}] = Result;
+  return Done[{C.key(), In.key()}] = Result;
 }
 
 bool Cond::dependsOn(llvm::function_ref<bool(const Variable &)> Chosen) const {
@@ -177,7 +262,7 @@ bool Cond::dependsOn(llvm::function_ref<bool(const Variable &)> Chosen) const {
   llvm::SmallVector<Cond, 16> Work{*this};
   while (!Work.empty()) {
     const Cond C = Work.pop_back_val();
-    if (C.isConstant() || !Seen.insert(C.N).second)
+    if (C.isConstant() || !Seen.insert(C.node()).second)
       continue;
     if (Chosen(C.top()))
       return true;
@@ -201,13 +286,13 @@ std::optional<bool> Choices::get(const Variable &V) const {
 Cond Choices::fix(Cond C) {
   if (C.isConstant())
     return C;
-  if (auto Old = Fixed.find(C.node()); Old != Fixed.end())
+  if (auto Old = Fixed.find(C.key()); Old != Fixed.end())
     return Old->second;
   const std::optional<bool> Outcome = get(C.top());
   const Cond Result =
       Outcome ? fix(*Outcome ? C.high() : C.low())
               : C.top().Owner->node(C.top(), fix(C.low()), fix(C.high()));
-  return Fixed[C.node()] = Result;
+  return Fixed[C.key()] = Result;
 }
 
 bool Choices::takes(Cond C) const {
@@ -217,24 +302,27 @@ bool Choices::takes(Cond C) const {
 }
 
 std::vector<const Variable *> Choices::departures(Cond C) const {
-  // A surprise weighs more than any number of other departures.
+  // A surprise weighs more than any number of other departures, and an early
+  // one less than a late one.
   constexpr uint64_t Impossible = uint64_t{1} << 60;
   auto Weight = [](const Variable &V) -> uint64_t {
-    return V.Otherwise == Unlikely ? 1ULL << 40 : V.Otherwise ? 1U << 20 : 1;
+    if (V.Otherwise == NoSurprise)
+      return 1U << 20;
+    return (1ULL << (V.Otherwise == Unlikely ? 48 : 34)) + V.Number;
   };
-  llvm::DenseMap<const Cond::Node *, uint64_t> Costs;
+  llvm::DenseMap<const void *, uint64_t> Costs;
   auto Next = [&](Cond At, bool Departs) {
     return outcome(At.top()) != Departs ? At.high() : At.low();
   };
   auto Cost = [&](auto &Self, Cond At) -> uint64_t {
     if (At.isConstant())
       return At ? 0 : Impossible;
-    if (auto Old = Costs.find(At.node()); Old != Costs.end())
+    if (auto Old = Costs.find(At.key()); Old != Costs.end())
       return Old->second;
     uint64_t Best = Self(Self, Next(At, false));
     if (Best > Weight(At.top()))
       Best = std::min(Best, Self(Self, Next(At, true)) + Weight(At.top()));
-    return Costs[At.node()] = Best;
+    return Costs[At.key()] = Best;
   };
   std::vector<const Variable *> Result;
   while (!C.isConstant()) {

@@ -9,8 +9,10 @@
 #define CUDALEAK_FLOW_SYMBOLIC_COND_H
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/PointerIntPair.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Allocator.h"
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -38,7 +40,10 @@ struct Variable {
   bool Expected = true;
   /// Variables of a higher level are nearer the root.
   uint64_t Level = 0;
-  Variable *Above = nullptr;
+  Variable *Below = nullptr;
+  unsigned Number = 0, Chapter = 0;
+  /// How often the anchor was to be moved back to it.
+  unsigned Followers = 0;
   /// Null once the variable has been copied into a summary.
   Diagram *Owner = nullptr;
 };
@@ -46,36 +51,36 @@ struct Variable {
 /// A set of paths. Equal sets compare equal. It converts to true unless empty.
 class Cond {
 public:
-  struct Node {
-    const Variable *Var;
-    const Node *Low, *High;
-  };
+  struct Node;
 
   Cond() = default;
-  explicit Cond(const Node *N) : N(N) {}
-  static Cond always() { return Cond(&True); }
+  explicit Cond(const Node *N) : Edge(N, false) {}
+  static Cond always() { return ~Cond(); }
   static Cond when(bool Holds) { return Holds ? always() : Cond(); }
 
-  explicit operator bool() const { return N != nullptr; }
-  bool isAlways() const { return N == &True; }
-  bool isConstant() const { return !N || isAlways(); }
+  explicit operator bool() const { return *this != Cond(); }
+  bool isAlways() const { return *this == always(); }
+  bool isConstant() const { return !node(); }
   bool operator==(const Cond &) const = default;
 
-  const Node *node() const { return N; }
-  const Variable &top() const { return *N->Var; }
-  Cond low() const { return Cond(N->Low); }
-  Cond high() const { return Cond(N->High); }
+  /// Tells sets apart, in a table.
+  const void *key() const { return Edge.getOpaqueValue(); }
+  const Variable &top() const;
+  Cond low() const;
+  Cond high() const;
 
   /// \p Then on these paths and \p Else on the others.
   Cond select(Cond Then, Cond Else) const;
   Cond operator&(Cond Other) const { return select(Other, Cond()); }
   Cond operator|(Cond Other) const { return select(always(), Other); }
   Cond operator-(Cond Other) const { return Other.select(Cond(), *this); }
-  Cond operator~() const { return select(Cond(), always()); }
+  Cond operator~() const { return invertedIf(true); }
   Cond &operator&=(Cond Other) { return *this = *this & Other; }
   Cond &operator|=(Cond Other) { return *this = *this | Other; }
   Cond &operator-=(Cond Other) { return *this = *this - Other; }
-  bool implies(Cond Other) const { return !(*this - Other); }
+  /// Whether the two have a path in common. It stops at the first.
+  bool meets(Cond Other) const;
+  bool implies(Cond Other) const { return !meets(~Other); }
 
   /// The paths that remain once no surprise of these kinds happens. The result
   /// no longer mentions the tests concerned.
@@ -89,9 +94,38 @@ public:
   bool dependsOn(llvm::function_ref<bool(const Variable &)> Chosen) const;
 
 private:
-  static const Node True;
-  const Node *N = nullptr;
+  friend class Diagram;
+
+  const Node *node() const { return Edge.getPointer(); }
+  bool isInverted() const { return Edge.getInt(); }
+  Cond invertedIf(bool Inverts) const {
+    Cond Result = *this;
+    Result.Edge.setInt(isInverted() != Inverts);
+    return Result;
+  }
+  /// Unlike its address, this is the same in every run.
+  uint64_t number() const;
+
+  struct Aligned {
+    static void *getAsVoidPointer(const Node *N) { return const_cast<Node *>(N); }
+    static const Node *getFromVoidPointer(void *P) { return static_cast<Node *>(P); }
+    static constexpr int NumLowBitsAvailable = 1;
+  };
+  /// A set and its complement share their nodes. With no node it is empty.
+  llvm::PointerIntPair<const Node *, 1, bool, Aligned> Edge;
 };
+
+struct Cond::Node {
+  const Variable *Var;
+  Cond Low, High;
+  /// The latest of its tests and its branches'.
+  const Variable *Last = nullptr;
+  uint64_t Number = 0;
+};
+
+inline const Variable &Cond::top() const { return *node()->Var; }
+inline Cond Cond::low() const { return node()->Low.invertedIf(isInverted()); }
+inline Cond Cond::high() const { return node()->High.invertedIf(isInverted()); }
 
 /// Outcomes for some of the tests.
 class Choices {
@@ -120,7 +154,7 @@ public:
 
 private:
   llvm::DenseMap<const Variable *, bool> Outcomes;
-  llvm::DenseMap<const Cond::Node *, Cond> Fixed;
+  llvm::DenseMap<const void *, Cond> Fixed;
 };
 
 /// Maps each path outside a set to the nearest one inside it, and so rids other
@@ -135,21 +169,31 @@ private:
   Cond project(Cond, Cond In);
 
   Cond Onto;
-  llvm::DenseMap<std::pair<const Cond::Node *, const Cond::Node *>, Cond> Done;
+  llvm::DenseMap<std::pair<const void *, const void *>, Cond> Done;
 };
 
-/// Owns the nodes of one function's conditions.
+/// Owns the nodes of one function's conditions, and orders their tests.
+///
+/// A new test goes below the last one. A diagram is then as wide as the number
+/// of states that the code can be in at that point. It is also rebuilt for each
+/// test, so a long function is cut into chapters, each above the one before.
 class Diagram {
 public:
-  /// Adds a test just above the last one that was added or passed to near().
-  /// A test and those that it guards have to be neighbours, or the diagram for
-  /// many guarded tests is exponential.
+  Diagram() { addChapter(); }
+
+  /// Adds a test just below the anchor, and makes it the anchor.
   Cond add(Variable);
   /// The paths on which one test has the given outcome.
   Cond literal(const Variable &V, bool Outcome) {
     return node(V, Cond::when(!Outcome), Cond::when(Outcome));
   }
+  /// Moves the anchor to the last test of \p C. A test and those that it guards
+  /// have to be neighbours, or the diagram for many of them is exponential.
   void near(Cond C);
+  /// Starts a chapter if this one is long enough.
+  void mayEndChapter();
+  /// The one that comes later in the order of adding. Either may be null.
+  static Variable *later(Variable *, Variable *);
   Variable *anchor() const { return Anchor; }
   void setAnchor(Variable *V) { Anchor = V ? V : Anchor; }
 
@@ -163,25 +207,28 @@ private:
   friend class Choices;
   friend class Projection;
 
-  size_t MaxSteps = 300'000;
+  size_t MaxSteps = 0;
 
   Cond node(const Variable &, Cond Low, Cond High);
   Cond select(Cond If, Cond Then, Cond Else);
+  bool meet(Cond, Cond);
   void spreadLevels();
+  void addChapter();
 
   struct Cached {
     Cond If, Then, Else, Result;
   };
+  Cached &slot(Cond If, Cond Then, Cond Else);
+  void remember(const Cached &);
 
   llvm::BumpPtrAllocator Arena;
-  llvm::DenseMap<
-      std::tuple<const Variable *, const Cond::Node *, const Cond::Node *>,
-      const Cond::Node *>
-      Nodes;
+  /// For each test, its nodes by the numbers of their two branches.
+  std::deque<llvm::SmallDenseMap<uint64_t, const Cond::Node *, 4>> Nodes;
   std::vector<Cached> Cache = std::vector<Cached>(64);
-  llvm::DenseMap<std::pair<const Cond::Node *, unsigned>, Cond> Barred;
-  Variable *Bottom = nullptr, *Anchor = nullptr;
-  size_t Steps = 0, NumTests = 0;
+  llvm::DenseMap<std::pair<const void *, unsigned>, Cond> Barred;
+  Variable *Top = nullptr, *Anchor = nullptr;
+  size_t ChapterStart = 0;
+  size_t Steps = 0, NumTests = 0, NumNodes = 0;
 };
 
 } // namespace cudaleak::flow

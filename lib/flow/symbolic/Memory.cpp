@@ -46,7 +46,7 @@ std::pair<FillMode, const Term *> Memory::background(const Term *Object,
   for (const Term *T = Object; T; T = T->isPart() ? T->A : nullptr)
     if (const Node *N = find(T))
       for (const Fill *F : N->Fills)
-        if ((F->When & When) && (T == Object || covers(*F, Object)) &&
+        if (F->When.meets(When) && (T == Object || covers(*F, Object)) &&
             (!Latest || F->Time > Latest->Time))
           Latest = F;
   if (!Latest)

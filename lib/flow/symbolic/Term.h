@@ -175,7 +175,7 @@ public:
   Value on(Cond Where) const {
     Value Result;
     for (const Alternative &Old : Alternatives)
-      if (size() == 1 || (Old.When & Where))
+      if (size() == 1 || Old.When.meets(Where))
         Result.Alternatives.push_back(Old);
     if (Result.size() == 1)
       Result.Alternatives[0].When = Cond::always();
