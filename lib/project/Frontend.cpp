@@ -36,19 +36,21 @@ public:
     if (Level < DiagnosticsEngine::Error || isHarmless(Info))
       return;
     Errors.Locations.push_back(Info.getLocation().getRawEncoding());
+    report::Location Where;
+    if (Info.getLocation().isValid()) {
+      const SourceManager &SM = Info.getSourceManager();
+      FullSourceLoc At(SM.getExpansionLoc(Info.getLocation()), SM);
+      if (OptionalFileEntryRef File = At.getFileEntryRef())
+        Where = {realPath(Files.resolve(File->getName())), At.getLineNumber(),
+                 At.getColumnNumber()};
+    }
+    Errors.Files.insert(Where.File);
     if (Errors.Locations.size() > 1)
       return;
     SmallString<128> Message;
     Info.FormatDiagnostic(Message);
-    Errors.First.Message = Message.str();
+    Errors.First = {Where, Message.str().str()};
     Errors.FirstIsMissingHeader = Info.getID() == diag::err_pp_file_not_found;
-    if (Info.getLocation().isInvalid())
-      return;
-    const SourceManager &SM = Info.getSourceManager();
-    FullSourceLoc Where(SM.getExpansionLoc(Info.getLocation()), SM);
-    if (OptionalFileEntryRef File = Where.getFileEntryRef())
-      Errors.First.Where = {realPath(Files.resolve(File->getName())),
-                            Where.getLineNumber(), Where.getColumnNumber()};
   }
 
   CompileErrors Errors;
@@ -116,6 +118,19 @@ void instantiateSelectively(Sema &S, Bodies &Known) {
   llvm::append_range(S.PendingInstantiations, LeftToSema);
 }
 
+/// Each file that used the preamble would load all these declarations, only to
+/// look for something to warn about.
+void forgetDiagnosticWork(Sema &S) {
+  auto Clear = [](auto &Lazy) {
+    Lazy.erase(Lazy.begin(nullptr, /*LocalOnly=*/true), Lazy.end());
+  };
+  Clear(S.UnusedFileScopedDecls);
+  Clear(S.DelegatingCtorDecls);
+  S.DeclsToCheckForDeferredDiags.clear();
+  S.UndefinedButUsed.clear();
+  S.UnusedLocalTypedefNameCandidates.clear();
+}
+
 class ParseAction : public ASTFrontendAction {
 public:
   ParseAction(Invocation Options, RecordingFileSystem &Files, bool Lean,
@@ -170,8 +185,6 @@ protected:
     Sema &S = Compiler->getSema();
     Parser Reader(S.getPreprocessor(), S, /*SkipFunctionBodies=*/true);
     S.getPreprocessor().EnterMainSourceFile();
-    if (ExternalASTSource *Preamble = S.getASTContext().getExternalSource())
-      Preamble->StartTranslationUnit(&S.getASTConsumer());
     if (!S.getPreprocessor().getCurrentLexer())
       return;
     Reader.Initialize();
@@ -327,6 +340,7 @@ Precompiled precompile(Invocation Options, RecordingFileSystem &Files,
   Result.Errors = Action.run([&] {
     if (!Action.Collector.Errors.Locations.empty())
       return;
+    forgetDiagnosticWork(Action.Compiler->getSema());
     Action.Writer->HandleTranslationUnit(Action.Compiler->getASTContext());
     Result.Bytes.assign(Action.Buffer->Data.data(), Action.Buffer->Data.size());
     for (const Decl *D : Action.projectDecls())

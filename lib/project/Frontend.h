@@ -6,6 +6,7 @@
 #define CUDALEAK_PROJECT_FRONTEND_H
 
 #include "project/Snapshot.h"
+#include "llvm/ADT/StringSet.h"
 #include "report/Finding.h"
 #include "clang/Tooling/CompilationDatabase.h"
 #include "llvm/Support/Error.h"
@@ -42,6 +43,8 @@ std::unique_ptr<clang::CompilerInstance>
 makeCompiler(Invocation, RecordingFileSystem &Files);
 
 struct CompileErrors {
+  /// The real paths of the files that have any.
+  llvm::StringSet<> Files;
   /// Raw encodings.
   std::vector<uint64_t> Locations;
   report::Note First;

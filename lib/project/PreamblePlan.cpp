@@ -5,13 +5,14 @@
 #include "project/PreamblePlan.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
 
 namespace cudaleak::project {
 
 /// Precompiling headers costs this many parses of them, and a fixed amount.
-constexpr double BuildFactor = 1.5, BuildBytes = 250e3;
+constexpr double BuildFactor = 1.5, BuildBytes = 700e3;
 /// Much of a system header is comments, and bodies that are skipped.
 constexpr double ProjectFactor = 3;
 /// What one more link in a chain of preambles costs each file that loads it.
@@ -45,25 +46,40 @@ void PreamblePlanner::addFile(size_t File, const Includes &Scan,
 }
 
 void PreamblePlanner::findRoots() {
-  for (auto [Index, Top] : enumerate(Nodes)) {
-    if (Top.Spelling.empty())
+  // The order in which workers answered must not show in the plan.
+  auto Order = to_vector(seq<unsigned>(Nodes.size()));
+  sort(Order, [&](unsigned A, unsigned B) {
+    return Nodes[A].Identity < Nodes[B].Identity;
+  });
+  for (unsigned Index : Order) {
+    if (Nodes[Index].Spelling.empty())
       continue;
-    Root Added{static_cast<unsigned>(Index), BitVector(Nodes.size()), true};
-    for (std::vector<unsigned> Work{Added.Index}; !Work.empty();) {
+    BitVector Needed(Nodes.size());
+    for (std::vector<unsigned> Work{Index}; !Work.empty();) {
       unsigned Next = Work.back();
       Work.pop_back();
-      if (Added.Closure[Next])
-        continue;
-      Added.Closure.set(Next);
-      Added.IsAllSystem &= Nodes[Next].IsSystem;
-      append_range(Work, Nodes[Next].Needs);
+      if (!Needed[Next])
+        append_range(Work, Nodes[Next].Needs);
+      Needed.set(Next);
     }
-    Roots.push_back(std::move(Added));
+    // A header that it needs may read in several ways, one for each file.
+    DenseMap<BitVector, size_t> Variants;
+    for (Member &Each : Members) {
+      if (!Each.Headers[Index])
+        continue;
+      BitVector Closure = Needed;
+      Closure &= Each.Headers;
+      auto [It, IsNew] = Variants.try_emplace(Closure, Roots.size());
+      if (IsNew)
+        Roots.push_back({Index, Closure, all_of(Closure.set_bits(), [&](auto I) {
+                           return Nodes[I].IsSystem;
+                         })});
+      Each.Roots.resize(Roots.size());
+      Each.Roots.set(It->second);
+    }
   }
-  // The order in which workers answered must not show in the plan.
-  sort(Roots, [&](const Root &A, const Root &B) {
-    return Nodes[A.Index].Identity < Nodes[B.Index].Identity;
-  });
+  for (Member &Each : Members)
+    Each.Roots.resize(Roots.size());
 }
 
 std::optional<BitVector> PreamblePlanner::toBits(ArrayRef<Hash> Headers) const {
@@ -167,15 +183,14 @@ void PreamblePlanner::plan(PreamblePlan &Plan, ArrayRef<PlannedPreamble> Cached,
                            bool Kept) {
   Seed = KeySeed;
   WillBeKept = Kept;
-  findRoots();
   sort(Members,
        [](const Member &A, const Member &B) { return A.File < B.File; });
   Branch Rest{.Headers = BitVector(Nodes.size())};
   for (Member &Each : Members) {
-    for (const Root &Candidate : Roots)
-      Each.Roots.push_back(Candidate.Closure.subsetOf(Each.Headers));
+    Each.Headers.resize(Nodes.size());
     Rest.Members.push_back(&Each);
   }
+  findRoots();
 
   // Each file starts from the largest preamble that exists and suits it.
   std::vector<std::pair<Branch, const PlannedPreamble *>> Existing;

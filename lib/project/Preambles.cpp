@@ -160,15 +160,15 @@ public:
 
   /// A header may need declarations that only its includer had made.
   bool leaveOutFaulty(const CompileErrors &Errors) {
-    std::vector<uint32_t> Project;
+    std::vector<uint32_t> Project, Faulty;
     for (auto [Index, Read] : enumerate(Headers)) {
       if (Read.Path.empty())
         continue;
-      if (realPath(Read.Path) == Errors.First.Where.File)
-        return leaveOut({static_cast<uint32_t>(Index)});
+      if (Errors.Files.contains(realPath(Read.Path)))
+        Faulty.push_back(Index);
       Project.push_back(Index);
     }
-    return leaveOut(Project);
+    return leaveOut(Faulty.empty() ? Project : Faulty);
   }
 
   /// It ends by undefining the command line's macros, since each file that uses
