@@ -45,6 +45,8 @@ std::string describe(const flow::Step &S, const Defect &D) {
   case Acquires:
     return Callee +
            (D.IsActivation ? " activates it here" : " acquires it here");
+  case Fills:
+    return "the field gets the handle that is lost here";
   case Calls:
     return S.Callee.empty() ? "through this call" : "through " + Callee;
   case Fails:

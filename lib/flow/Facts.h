@@ -36,6 +36,7 @@ struct Fate {
 struct Step {
   enum class Kind {
     Acquires,
+    Fills,
     Fails,
     Jumps,
     Returns,

@@ -6,11 +6,14 @@
 #include "checks/Checks.h"
 #include "project/Summaries.h"
 #include "llvm/ADT/SCCIterator.h"
+#include "llvm/Support/ThreadPool.h"
 
 using namespace llvm;
 
 namespace cudaleak::project {
 namespace {
+
+constexpr size_t FilesPerThread = 32;
 
 struct Node {
   std::vector<Node *> Edges;
@@ -108,7 +111,8 @@ private:
     auto Unit = Stored->Bytes.empty()
                     ? loadUnit(Store, Stored->Unit)
                     : cantFail(flow::deserialize(Stored->Bytes));
-    LostUnit |= !Unit;
+    if (!Unit)
+      LostUnit = true;
     return Unit;
   }
 
@@ -116,7 +120,7 @@ private:
   const Program &Units;
   TableLinker Linker;
   flow::Analyzer Analyzer;
-  bool LostUnit = false;
+  std::atomic<bool> LostUnit = false;
 };
 
 } // namespace
@@ -146,21 +150,49 @@ Error analyzeAll(Session &Run, const Program &Units, const LinkTable &Table,
   }
   Run.Spent.Analysed += Stale.size();
 
+  // Threads share summaries, which processes cannot, so files go in batches to
+  // one worker at a time. Those of a batch that fails are then tried alone.
   std::optional<Judge> InWorker;
-  auto Work = [&](size_t Task) {
-    if (!InWorker)
-      InWorker.emplace(Run.Store, Units, Table, Options);
-    Verdict Result = InWorker->judge(Stale[Task]);
-    if (Result.Failure.empty())
-      Run.Store.store(KeyOf(Stale[Task]), Result);
-    return encode(Result);
+  std::vector<size_t> Suspects;
+  auto JudgeAll = [&](ArrayRef<size_t> Files, size_t BatchSize,
+                      unsigned Threads) {
+    auto Batch = [&](size_t Task) {
+      return Files.drop_front(Task * BatchSize).take_front(BatchSize);
+    };
+    auto Work = [&](size_t Task) {
+      if (!InWorker)
+        InWorker.emplace(Run.Store, Units, Table, Options);
+      std::vector<Verdict> Results(Batch(Task).size());
+      DefaultThreadPool Pool(hardware_concurrency(Threads));
+      for (auto [Index, Result] : zip_equal(Batch(Task), Results))
+        Pool.async([&, Index, Out = &Result] {
+          *Out = InWorker->judge(Index);
+          if (Out->Failure.empty())
+            Run.Store.store(KeyOf(Index), *Out);
+        });
+      Pool.wait();
+      return encode(Results);
+    };
+    auto Done = [&](size_t Task, const Reply &Got) {
+      if (Got.How == Reply::Ending::Finished) {
+        auto Results = decode<std::vector<Verdict>>(Got.Bytes).value();
+        for (auto [Index, Result] : zip_equal(Batch(Task), Results))
+          Use(Index, std::move(Result));
+      } else if (Batch(Task).size() > 1) {
+        append_range(Suspects, Batch(Task));
+      } else {
+        Use(Batch(Task).front(), {.Failure = "the analysis " + Got.Bytes});
+      }
+    };
+    return Run.run("analysing", {.Count = divideCeil(Files.size(), BatchSize),
+                                 .Run = Work,
+                                 .Done = Done,
+                                 .IsThreaded = Threads > 1});
   };
-  auto Done = [&](size_t Task, const Reply &Got) {
-    Use(Stale[Task], Got.How == Reply::Ending::Finished
-                         ? decode<Verdict>(Got.Bytes).value()
-                         : Verdict{.Failure = "the analysis " + Got.Bytes});
-  };
-  return Run.run("analysing", {Stale.size(), Work, Done});
+  const unsigned Threads = Run.Asked.Allowed.Workers;
+  if (Error Failure = JudgeAll(Stale, FilesPerThread * Threads, Threads))
+    return Failure;
+  return JudgeAll(std::exchange(Suspects, {}), 1, 1);
 }
 
 } // namespace cudaleak::project

@@ -106,23 +106,29 @@ std::vector<size_t> LinkTable::sharers(size_t From, Hash Symbol) const {
 }
 
 const flow::Unit *TableLinker::unit(size_t Index) {
+  const std::scoped_lock Guard(Lock);
   auto [It, IsNew] = Units.try_emplace(Index);
   if (IsNew && (It->second = Load(Index)))
     Indices[It->second.get()] = Index;
   return It->second.get();
 }
 
+size_t TableLinker::indexOf(const flow::Unit &Unit) {
+  const std::scoped_lock Guard(Lock);
+  return Indices.at(&Unit);
+}
+
 const flow::Unit *TableLinker::definer(const flow::Unit &From,
                                        StringRef Symbol) {
   std::optional<size_t> Index =
-      Table.definer(Indices.at(&From), hashBytes(Symbol));
+      Table.definer(indexOf(From), hashBytes(Symbol));
   return Index ? unit(*Index) : nullptr;
 }
 
 std::vector<const flow::Unit *> TableLinker::sharers(const flow::Unit &From,
                                                      StringRef Symbol) {
   std::vector<const flow::Unit *> Result;
-  for (size_t Index : Table.sharers(Indices.at(&From), hashBytes(Symbol)))
+  for (size_t Index : Table.sharers(indexOf(From), hashBytes(Symbol)))
     if (const flow::Unit *Loaded = unit(Index))
       Result.push_back(Loaded);
   return Result;

@@ -14,6 +14,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringSet.h"
 #include <functional>
+#include <mutex>
 
 namespace cudaleak::project {
 
@@ -53,7 +54,6 @@ private:
 };
 
 /// Serves the analysis from a table, and reads units when they are asked for.
-/// Not thread-safe.
 class TableLinker : public flow::Linker {
 public:
   using Loader = std::function<std::shared_ptr<const flow::Unit>(size_t)>;
@@ -69,8 +69,11 @@ public:
                                           llvm::StringRef) override;
 
 private:
+  size_t indexOf(const flow::Unit &);
+
   const LinkTable &Table;
   Loader Load;
+  std::mutex Lock;
   llvm::DenseMap<size_t, std::shared_ptr<const flow::Unit>> Units;
   llvm::DenseMap<const flow::Unit *, size_t> Indices;
 };

@@ -67,9 +67,12 @@ void Program::readOutlines() {
   }
 }
 
-void Program::findProviders(size_t From, const LinkTable &Table,
+void Program::findProviders(size_t From, const LinkTable &Table, bool IsWanted,
                             DenseSet<size_t> &Found) const {
   for (const Need &Each : Files[From].Result->Needed) {
+    // Who else uses a field matters only where that field is judged.
+    if (Each.IsShared && !IsWanted)
+      continue;
     const auto &ByName = Each.IsShared ? Mentioners : Definers;
     auto Named = ByName.find(Each.Name);
     if (Named == ByName.end())
@@ -91,11 +94,11 @@ Error Program::lowerCallees() {
     return Error::success();
 
   readOutlines();
-  while (!Newest.empty()) {
+  for (bool AreWanted = true; !Newest.empty(); AreWanted = false) {
     LinkTable Table = link();
     DenseSet<size_t> Found;
     for (size_t Index : Newest)
-      findProviders(Index, Table, Found);
+      findProviders(Index, Table, AreWanted, Found);
     Newest.assign(Found.begin(), Found.end());
     sort(Newest);
     if (Error Failure = lower(Newest))

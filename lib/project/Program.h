@@ -43,7 +43,7 @@ private:
   };
 
   void readOutlines();
-  void findProviders(size_t From, const LinkTable &,
+  void findProviders(size_t From, const LinkTable &, bool IsWanted,
                      llvm::DenseSet<size_t> &Found) const;
 
   Session &Run;

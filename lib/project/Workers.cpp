@@ -12,6 +12,7 @@
 #include "llvm/Support/Process.h"
 #include <cstring>
 #include <list>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -56,6 +57,10 @@ bool receiveAll(int Socket, void *Data, size_t Size) {
 [[noreturn]] void serve(int Socket, const Tasks &Work) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   sys::Process::PreventCoreFiles();
+  // The next task needs the memory again, and would fault each page back in.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  mallopt(M_TOP_PAD, 16 << 20);
   for (size_t Task; receiveAll(Socket, &Task, sizeof(Task));) {
     std::string Bytes = Work.Run(Task);
     size_t Size = Bytes.size();
@@ -195,7 +200,7 @@ private:
   Error dispatch() {
     while (true) {
       auto Idle = find_if(Workers, [](const Worker &W) { return !W.Task; });
-      if (Idle == Workers.end() && Workers.size() >= Allowed.Workers)
+      if (Idle == Workers.end() && Workers.size() >= (Work.IsThreaded ? 1 : Allowed.Workers))
         return Error::success();
       auto Next = find_if(Waiting, [&](size_t Task) {
         return !Work.IsReady || Work.IsReady(Task);

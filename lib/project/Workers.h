@@ -39,6 +39,8 @@ struct Tasks {
   llvm::function_ref<void(size_t, Reply)> Done;
   /// If set, may hold a task back until another one is done.
   llvm::function_ref<bool(size_t)> IsReady = nullptr;
+  /// Each keeps all cores busy by itself, so they run one at a time.
+  bool IsThreaded = false;
 };
 
 /// The process must have one thread. Fails if no worker can be started, or if

@@ -157,6 +157,10 @@ void Execution::store(const Value &Address, const Value &New, Sort Of,
     const Cond Where = storeGuard(T, Here);
     if (Level != Detail::Full && !Where.isAlways() && !C.Holds.only())
       C.Holds = coarsen(C.Holds, T, Of);
+    // What the analysis has lost sight of may well keep a callee from storing.
+    for (auto [Held, Old] : C.Holds)
+      if (Old->K == Term::Handle && When.dependsOn(isBlurredTest))
+        Book.resource(Old).Excused |= Here & Running & Held;
     Book.noteStore(C, New, Here & Running, At);
     if (LoopDepth > 0 && IsStep)
       Steps.emplace_back(&C, C.Holds);

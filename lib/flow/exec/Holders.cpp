@@ -57,7 +57,11 @@ void Ledger::escape(const Value &V, EscapeMode Mode, Cond When,
         }
       });
   };
-  auto Excuse = [&](Resource &R, Cond Where) {
+  auto Excuse = [&](Resource &R, Cond Where, bool IsDirect = false) {
+    if (IsDirect)
+      R.Enclosed -= Where;
+    else if (!R.Fields.empty())
+      R.Enclosed |= (Where & R.owed());
     (Mode == EscapeMode::Lend ? R.Lent : R.Excused) |= Where;
     R.Excuse = Why;
   };
@@ -69,7 +73,7 @@ void Ledger::escape(const Value &V, EscapeMode Mode, Cond When,
     const bool OnlyContents = Mode == EscapeMode::Contents && I < NumDirect;
     const Term *Object = T->object();
     if (Object->K == Term::Handle && !OnlyContents)
-      Excuse(resource(Object), Where);
+      Excuse(resource(Object), Where, I < NumDirect);
     if (Object->K == Term::Heap && !OnlyContents)
       Escaped[Object] |= Where;
     if (T->K == Term::Initial && I < NumDirect)
@@ -145,6 +149,14 @@ void Ledger::forgive(const Effect &E) {
   record(E);
 }
 
+void Ledger::noteField(Resource &R, const Term *Address) const {
+  const Field *F = fieldOf(Address);
+  if (!F || llvm::is_contained(R.Fields, F))
+    return;
+  R.Anchor = R.Anchor ? R.Anchor : R.Origin;
+  R.Fields.push_back(F);
+}
+
 void Ledger::noteStore(const Memory::Cell &C, const Value &New, Cond When,
                        const Trace *At) {
   const Term *Object = C.Address->object();
@@ -161,6 +173,13 @@ void Ledger::noteStore(const Memory::Cell &C, const Value &New, Cond When,
                     (C.Address->userField() || nameOf(Home).empty() ||
                      C.Address->root()->global())))
         Home = C.Address;
+      // The handles in a container move with it.
+      if (HeapMode{T->Mode} == HeapMode::Storage && C.Address->userField())
+        Mem.forEachCell(T, [&](const Memory::Cell &Element) {
+          for (auto [Where, Held] : Element.Holds)
+            if (Held->K == Term::Handle)
+              noteField(resource(Held), Element.Address);
+        });
     }
     if (T->K == Term::Initial && T->A->K == Term::Global && !T->A->global() &&
         T->A != C.Address)
@@ -179,11 +198,7 @@ void Ledger::noteStore(const Memory::Cell &C, const Value &New, Cond When,
         R.Name = Name;
       }
     }
-    if (const Field *F = fieldOf(C.Address)) {
-      R.Anchor = R.Anchor ? R.Anchor : R.Origin;
-      if (!llvm::is_contained(R.Fields, F))
-        R.Fields.push_back(F);
-    }
+    noteField(R, C.Address);
   }
 
   for (auto [Guard, T] : C.Holds) {

@@ -179,11 +179,8 @@ void Ledger::releaseOwn(const Effect &E) {
   if (const Cond Late = (E.When & R.Swept).barring(Unlikely))
     Misuses.push_back({Misuse::LateRelease, Late, E.On, E.Of, E.At, R.Sweeper});
   // What the analysis has lost sight of does not keep a release from running.
-  auto IsBlurred = [](const Variable &V) {
-    return V.Subject->IsBlurred && V.Otherwise == NoSurprise;
-  };
-  if (E.When.dependsOn(IsBlurred))
-    R.Excused |= E.When.forSome(IsBlurred) - E.When;
+  if (E.When.dependsOn(isBlurredTest))
+    R.Excused |= E.When.forSome(isBlurredTest) - E.When;
   R.Reclaimed |= E.When & R.Lent & R.Live;
   R.Released = E.When.select(R.Live, R.Released);
   R.Swept -= E.When;

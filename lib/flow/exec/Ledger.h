@@ -41,6 +41,8 @@ struct Resource {
   Cond Reclaimed;
   /// Where someone else may own it, or does unless we go on to release it.
   Cond Excused, Lent;
+  /// Where it is excused only because an object that holds it escapes.
+  Cond Enclosed;
   /// Where a reset took it.
   Cond Swept;
 
@@ -109,6 +111,8 @@ struct Effect {
   Guard By;
   uint64_t Part = 0;
   const Defect *Fault = nullptr;
+  /// A release that only makes room for a new handle.
+  bool IsRenewal = false;
 
   /// Whether it is a release or an undo that does take place.
   bool isCleanup() const {
@@ -229,6 +233,7 @@ private:
   void switchTo(const Effect &);
   void forgive(const Effect &);
   void forgiveArrayOf(const Term *Unknown, Cond When);
+  void noteField(Resource &, const Term *Address) const;
   bool certainlyFollows(Cond Later, Cond Earlier, const Term *On);
 
   Algebra &Alg;

@@ -201,6 +201,7 @@ void Summarizer::addEffect(Effect E) {
                       Old.Fault == E.Fault;
     if (Same && (E.K != Effect::Undo || !Old.When.meets(E.When))) {
       Old.When |= E.When;
+      Old.IsRenewal &= E.IsRenewal;
       return;
     }
     Alike += Old.K == E.K ? 1 : 0;

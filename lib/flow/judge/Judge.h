@@ -51,6 +51,8 @@ private:
   // Judge.cpp
   void noteTreatments();
   void noteHolding(const Resource &);
+  void noteRefill(const Resource &, Cond Left);
+  bool isKept(const Term *Old) const;
   void noteFate(const Resource &);
 
   Candidate &add(Defect::Kind, Place At, llvm::StringRef Subject,

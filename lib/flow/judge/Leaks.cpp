@@ -46,10 +46,7 @@ void Judge::judgeRegrowth(Resource &R) {
                      return E.K != Effect::Use && E.On &&
                             (E.On == Old || Old->isReachedFrom(E.On));
                    }) ||
-      llvm::any_of(Run.Mem.cells(), [&](const Memory::Cell &C) {
-        return C.Address != Cell && C.Address->object()->K != Term::Local &&
-               C.Holds.is(Old);
-      }))
+      isKept(Old))
     return;
   Candidate &C = add(Book.fieldOf(Cell) ? Defect::Kind::MemberOverwritten
                                         : Defect::Kind::Overwritten,
@@ -142,7 +139,7 @@ void Judge::judgeHandle(Resource &R) {
                              : Defect::Kind::Lost;
   }
   // A mapping can give the handle back, if it outlives the function.
-  if (D.When == Defect::Trigger::Nothing &&
+  if (!Path.takes(Errors) &&
       R.kind().Lifetime == model::Resource::Kind::Counted &&
       llvm::any_of(Book.Resources, [&](const Resource &Other) {
         return !Other.Handle && Path.takes(Other.Live);

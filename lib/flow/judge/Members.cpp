@@ -15,26 +15,38 @@ static const Record &recordOf(const Function &F) {
   return F.Parent->Records[F.Record];
 }
 
-/// Whether one of \p Candidates tears \p Part down.
+static bool fillsAny(const Report &R) {
+  return llvm::any_of(R.Treatments, [](auto T) { return T.second & Fills; });
+}
+
+/// Whether one of \p Candidates tears \p Part down, or may leave that to others.
 bool UnitJudge::isReleased(const Field &Part, const Holding &H,
-                           llvm::ArrayRef<const Report *> Candidates) {
+                           llvm::ArrayRef<const Report *> Candidates,
+                           const Function *Teardown) {
   const Record &Owner = recordOf(Part);
-  const Report *Destructor = Whole.report(*Part.Parent, Owner.Destructor);
-  const bool DestructorCleansUp = Destructor && Destructor->CleansUp;
-  return llvm::any_of(Candidates, [&](const Report *R) {
+  const bool OwnerCleansUp = Teardown && Whole.report(*Teardown).CleansUp;
+  const bool DestructorCleansUp = OwnerCleansUp && Owner.Destructor != 0;
+  auto Body = [&](const Report *R) {
     const Function &F = *R->Of;
     const bool IsTeardown =
-        F.is(Function::Destructor | Function::TearDown | Function::Deleter);
-    uint8_t Ways = Releases | (H.IsDirect ? Frees : 0);
-    if (IsTeardown || (R->CleansUp && R->Holdings.empty()))
-      Ways |= Lends;
+        F.is(Function::Destructor | Function::TearDown | Function::Deleter) ||
+        &F == Teardown;
+    uint16_t Ways = Releases | (H.IsDirect ? Frees : 0);
+    if (IsTeardown || (R->CleansUp && !fillsAny(*R) &&
+                       (!OwnerCleansUp || (recordOf(F).Id == Owner.Id && !F.is(Function::HasThis)))))
+      Ways |= Lends | Shares;
+    // An owner that releases its other handles only lends this one.
+    if (!OwnerCleansUp)
+      Ways |= Shares;
     // Whoever is given the handle may be its owner.
-    if (!DestructorCleansUp && Owner.IsExternal && R->treats(Part.Id, Exposes))
+    if (!OwnerCleansUp && Owner.IsExternal && !(Teardown && Teardown->is(Function::Destructor)) &&
+        R->treats(Part.Id, Exposes))
       return true;
     const bool InFamily = recordOf(F).Id == Owner.Id ||
                           llvm::is_contained(recordOf(F).Bases, Owner.Id);
     if (!R->treats(Part.Id, Ways) &&
-        !(InFamily && R->treats(recordOf(F).Id, Ways & ~Frees)))
+        !(InFamily && R->treats(recordOf(F).Id,
+                                Ways & (OwnerCleansUp ? Releases : ~Frees))))
       return false;
     if (IsTeardown)
       return true;
@@ -50,15 +62,13 @@ bool UnitJudge::isReleased(const Field &Part, const Holding &H,
             llvm::any_of(Whole.users(F), [&](const Function *User) {
               return User->Record != F.Record;
             }));
-  });
+  };
+  return llvm::any_of(Candidates, [&](const Report *R) { bool B = Body(R); if (B && getenv("WHY") && Part.Name == getenv("WHY")) fprintf(stderr, "WHY released by %s t=%x rec=%x\n", R->Of->Name.c_str(), R->Treatments.lookup(Part.Id), R->Treatments.lookup(recordOf(*R->Of).Id)); return B; }); //DBG
 }
 
 /// A function that frees a struct, or releases one of its fields and fills
 /// none.
 const Function *UnitJudge::freeFunction(const Record &Owner, const Unit &In) {
-  auto TearsDown = [](const Report &R) {
-    return llvm::none_of(R.Treatments, [](auto T) { return T.second & Fills; });
-  };
   llvm::SmallVector<std::pair<int64_t, const Function *>> Candidates;
   for (const Field &Part : In.Fields) {
     if (recordOf(Part).Id != Owner.Id)
@@ -66,7 +76,7 @@ const Function *UnitJudge::freeFunction(const Record &Owner, const Unit &In) {
     // The struct may be reached in any way, if all its users are visible.
     for (const Report *R : Treaters.lookup(Part.Id))
       if (!Owner.IsExternal && R->CleansUp && R->treats(Part.Id, Releases) &&
-          TearsDown(*R))
+          !fillsAny(*R))
         Candidates.emplace_back(0, R->Of);
   }
   std::vector<const Unit *> Units = Whole.sharers(Owner, In);
@@ -82,7 +92,7 @@ const Function *UnitJudge::freeFunction(const Record &Owner, const Unit &In) {
             return recordOf(Part).Id == Owner.Id && R.treats(Part.Id, Releases);
           });
       if (((R.CleansUp && Released > 0) || R.treats(Owner.Id, Frees)) &&
-          !R.GaveUp && !R.treats(Owner.Id, Lends) && TearsDown(R))
+          !R.GaveUp && !R.treats(Owner.Id, Lends | Shares) && !fillsAny(R))
         Candidates.emplace_back(Released, &F);
     }
   }
@@ -96,7 +106,7 @@ const Function *UnitJudge::freeFunction(const Record &Owner, const Unit &In) {
 std::optional<const Function *> UnitJudge::teardown(const Field &Part,
                                                     const Holding &H,
                                                     const Function &Acquirer) {
-  if (recordOf(Part).IsImmortal || recordOf(Acquirer).IsImmortal)
+  if (recordOf(Part).IsImmortal || (H.IsInSubject && recordOf(Acquirer).IsImmortal))
     return std::nullopt;
   // The field's own struct, then the one that the acquirer found it in.
   llvm::SmallVector<std::pair<const Record *, const Unit *>, 2> Owners{
@@ -113,9 +123,10 @@ std::optional<const Function *> UnitJudge::teardown(const Field &Part,
     if (Owner->Destructor != 0) {
       const Report *Destructor = Whole.report(*In, Owner->Destructor);
       // It may do nothing but hand the object or the field to other code.
+      if (getenv("WHY") && Part.Name == getenv("WHY") && Destructor) fprintf(stderr, "WHY dtor %x %x clean=%d vis=%d hid=%d\n", Destructor->Treatments.lookup(Owner->Id), Destructor->Treatments.lookup(Part.Id), Destructor->CleansUp, AllVisible, IsHidden); //DBG
       if (!Destructor || Destructor->GaveUp ||
-          Destructor->treats(Owner->Id, Releases | Lends) ||
-          Destructor->treats(Part.Id, Releases | Lends))
+          Destructor->treats(Owner->Id, Releases | Lends | Shares) ||
+          Destructor->treats(Part.Id, Releases | Lends | Shares))
         return std::nullopt;
       if ((Destructor->CleansUp && (IsHidden || Owner == &recordOf(Part))) ||
           (AllVisible && IsHidden))
@@ -145,6 +156,8 @@ bool UnitJudge::judgeFieldMismatch(const Field &Part, const Holding &H,
       if (Release.Field == Part.Id && Release.IsDirect == H.IsDirect) {
         if (Fits(Release, *H.Of))
           return false;
+        if (R->treats(Part.Id, Fills))
+          continue;
         if (!Wrong || (Wrong->At->Inner && !Release.At->Inner))
           Wrong = &Release;
       }
@@ -200,9 +213,13 @@ void UnitJudge::judgeHolding(const Holding &H, const Report &Acquirer) {
     return;
   }
 
+  if (isRecovered(H.Of->Id))
+    return;
+
   // One of several fields that hold the handle is enough to release it.
   const Field *Forgotten = nullptr;
   const Function *Teardown = nullptr;
+  bool HasView = false;
   for (const Field *Part : H.Fields) {
     std::vector<const Report *> Candidates;
     llvm::append_range(Candidates, Treaters.lookup(Part->Id));
@@ -215,25 +232,33 @@ void UnitJudge::judgeHolding(const Holding &H, const Report &Acquirer) {
                              std::pair(&U, &recordOf(*Acquirer.Of))})
       if (const Report *R = Whole.report(*In, Owner->Destroy))
         Candidates.push_back(R);
-    if ((H.Fields.size() == 1 && judgeFieldMismatch(*Part, H, Candidates)) ||
-        isReleased(*Part, H, Candidates))
+    auto AreWrong = [&] {
+      std::vector<const Report *> All = treatersOf(*Part);
+      llvm::append_range(All, Candidates);
+      return judgeFieldMismatch(*Part, H, All);
+    };
+    if (H.Fields.size() == 1 && AreWrong())
       return;
     const std::optional<const Function *> Own =
         teardown(*Part, H, *Acquirer.Of);
-    if (!Own)
+    if (getenv("WHY") && Part->Name == getenv("WHY")) fprintf(stderr, "WHY teardown %s\n", !Own ? "none" : *Own ? (*Own)->Name.c_str() : "implicit"); //DBG
+    // A view or a record of the handle owns nothing, unless it is released.
+    const bool IsView = !Own && recordOf(*Part).Destructor == 0;
+    const Function *Its = Own.value_or(nullptr);
+    if ((!Own && !IsView) || isReleased(*Part, H, Candidates, Its))
       return;
     for (const Unit *Other : Whole.sharers(*Part)) {
-      const std::vector<const Report *> Theirs = reportsOf(*Other);
-      if (isReleased(*Part, H, Theirs) ||
+      if (isReleased(*Part, H, Whole.reports(*Other), Its) ||
           llvm::any_of(Other->Records, [&](const Record &R) {
             return R.Id == recordOf(*Part).Id && R.IsImmortal;
           }))
         return;
     }
-    if (!Forgotten)
-      std::tie(Forgotten, Teardown) = std::pair(Part, *Own);
+    HasView |= IsView;
+    if (!Forgotten && !IsView)
+      std::tie(Forgotten, Teardown) = std::pair(Part, Its);
   }
-  if (!Forgotten)
+  if (!Forgotten || (HasView && !Teardown))
     return;
 
   const Record &Owner = recordOf(*Forgotten);
@@ -255,6 +280,68 @@ void UnitJudge::judgeHolding(const Holding &H, const Report &Acquirer) {
       }))
     addFix(D, {Forgotten->Parent, Owner.DestructorEntry},
            "if (" + D.Subject + ") " + D.Remedy + "(" + D.Subject + ");");
+}
+
+/// The functions of any unit that treat \p Part.
+std::vector<const Report *> UnitJudge::treatersOf(const Field &Part) {
+  std::vector<const Report *> Result;
+  llvm::append_range(Result, Treaters.lookup(Part.Id));
+  for (const Unit *Other : Whole.sharers(Part))
+    if (Other != &U)
+      llvm::copy_if(Whole.reports(*Other), std::back_inserter(Result),
+                    [&](auto *R) { return R->Treatments.contains(Part.Id); });
+  return Result;
+}
+
+/// Reports a field that is filled again, if the code shows that it holds a
+/// handle by then.
+void UnitJudge::judgeRefill(const Refill &Again, const Report &Filler) {
+  const Field &Part = *Again.Part;
+  // The fields that it releases before it fills them.
+  llvm::SmallVector<uint64_t> Renewed;
+  for (auto [Id, How] : Filler.Treatments)
+    if (How & Renews)
+      Renewed.push_back(Id);
+  if (Renewed.empty() && !Again.IsTested && !Filler.Of->is(Function::HasThis))
+    return;
+
+  const std::vector<const Report *> Users = treatersOf(Part);
+  auto Empties = [&](const Report *R) {
+    return R->treats(Part.Id, Releases) && !R->treats(Part.Id, Fills) &&
+           !R->Of->is(Function::Destructor);
+  };
+  const Unit &In = *Filler.Of->Parent;
+  const bool IsBuiltFull =
+      Filler.Of->is(Function::HasThis) && llvm::none_of(Users, Empties) &&
+      llvm::all_of(recordOf(*Filler.Of).Methods, [&](uint32_t Method) {
+        if (!In.Functions[Method].is(Function::Constructor))
+          return true;
+        const Report *R = Whole.report(In, Method);
+        return R && R->treats(Part.Id, Fills);
+      }) && Filler.Of->is(Function::Public);
+  const Holding *First = nullptr;
+  for (const Report *R : Users) {
+    const bool FillsBoth = llvm::any_of(
+        Renewed, [&](uint64_t Id) { return R->treats(Id, Fills) && !R->treats(Id, Renews); });
+    const bool AlwaysRunsFirst = IsBuiltFull && R->Of->is(Function::Constructor);
+    if (!Again.IsTested && !FillsBoth && !AlwaysRunsFirst)
+      continue;
+    for (const Holding &H : R->Holdings)
+      if (!First && R != &Filler && H.IsDirect && H.Of->Id == Again.Of->Id &&
+          H.Fields.back()->Id == Part.Id)
+        First = &H;
+  }
+  // A field that nothing releases is not owned, or is reported for that.
+  if (!First || llvm::none_of(Users, [&](const Report *R) {
+        return R->treats(Part.Id, Releases);
+      }))
+    return;
+  const Place At = reportedAt(*Again.Origin);
+  Defect D = makeDefect(Defect::Kind::MemberOverwritten, At, Filler.Of->Name,
+                        Part.Name, Again.Of);
+  addStep(D, Step::Kind::Fills, reportedAt(*First->Origin));
+  addAcquisition(D, *Again.Origin);
+  Found.push_back({.Fault = std::move(D), .Acquisition = At});
 }
 
 void UnitJudge::judgeStatic(const Global &G) {

@@ -21,7 +21,8 @@ static const Effect *owningEffect(const Summary &Destructor) {
   };
   const auto Found = llvm::find_if(Destructor.Effects, [&](const Effect &E) {
     if (E.K == Effect::Switch && !E.At->IsImplicit)
-      return E.On->isInput() &&
+      return E.On->isInput() && E.On->K == Term::Initial &&
+             E.On->A->object()->K == Term::Param &&
              llvm::none_of(Destructor.Effects, [](const Effect &Other) {
                return Other.K == Effect::Release;
              });
@@ -87,6 +88,15 @@ void UnitJudge::judgeOwner(const Record &Class) {
     judgeTransfer(Class, Destroy, Member);
 }
 
+/// Whether \p Key comes from the object's own fields, and not from an argument.
+static bool isOfObject(const Value &Key) {
+  return !Key.empty() && llvm::all_of(Key, [](const Alternative &A) {
+    return A.Is->anyPart([](const Term &T) {
+      return T.K == Term::Handle || (T.K == Term::Param && T.Imm == 0);
+    });
+  });
+}
+
 /// Destroys an object after each method that may put a handle in it.
 void UnitJudge::judgeLives(const Record &Class, const Report &Destroy) {
   std::vector<Place> Borrowed;
@@ -123,7 +133,7 @@ void UnitJudge::judgeLives(const Record &Class, const Report &Destroy) {
         Skipped.emplace_back(Own.SkippedBy, invertedFlag(Own, Class.Name));
       // A registration or a reference has no handle, and so no field.
       if (!Own.Handle && Own.kind().Lifetime != model::Resource::Kind::Scope &&
-          R->Of->is(Function::Constructor) && !Class.IsImmortal &&
+          (R->Of->is(Function::Constructor) || (Destroy.CleansUp && isOfObject(Own.Key))) && !Class.IsImmortal &&
           !Whole.siblingUndoes(*R->Of, *Own.Of) && Own.Origin->Inner) {
         const Trace &Origin = *Own.Origin->Inner;
         Found.push_back(

@@ -232,8 +232,50 @@ const Report *Program::finished(const Function &F) {
 const Report &Program::report(const Function &Definition) {
   forEachComponent(
       Definition, [&](const Function &F) { return finished(F) != nullptr; },
-      [&](Component Members) { analyze(Members); });
+      [&](Component Members) {
+        if (claim(Members))
+          return analyze(Members);
+        // The other thread waits for nothing, since callees come first.
+        std::unique_lock Guard(Lock);
+        Finishes.wait(Guard, [&] { return Reports.contains(Members.front()); });
+      });
   return *finished(Definition);
+}
+
+llvm::ArrayRef<const Report *> Program::reports(const Unit &U) {
+  if (const std::scoped_lock Guard(Lock); UnitReports.contains(&U))
+    return UnitReports[&U];
+  std::vector<const Function *> Wanted;
+  for (const Function &F : U.Functions)
+    if (F.is(Function::HasBody) && !F.is(Function::Stub) && touchesToolkit(F))
+      Wanted.push_back(&F);
+
+  // First do what does not have to wait for another thread.
+  llvm::DenseSet<const Function *> Postponed;
+  auto IsPostponed = [&](const Function *F) {
+    return Postponed.contains(F) && !finished(*F);
+  };
+  for (const Function *Root : Wanted)
+    forEachComponent(
+        *Root,
+        [&](const Function &F) { return Postponed.contains(&F) || finished(F); },
+        [&](Component Members) {
+          const bool MustWait =
+              !Postponed.empty() && llvm::any_of(Members, [&](auto *F) {
+                return llvm::any_of(callees(*F), IsPostponed);
+              });
+          if (!MustWait && claim(Members))
+            analyze(Members);
+          else
+            Postponed.insert_range(Members);
+        });
+
+  std::vector<const Report *> Result;
+  Result.reserve(Wanted.size());
+  for (const Function *F : Wanted)
+    Result.push_back(&report(*F));
+  const std::scoped_lock Guard(Lock);
+  return UnitReports.try_emplace(&U, std::move(Result)).first->second;
 }
 
 const Report *Program::report(const Unit &U, uint32_t Index) {
@@ -271,6 +313,12 @@ std::unique_ptr<Report> Program::analyze(const Function &F, Callees &Others) {
   Out->Of = &F;
   Out->GaveUp = true;
   return Out;
+}
+
+/// Whether this thread is the one to analyse \p Members.
+bool Program::claim(Component Members) {
+  const std::scoped_lock Guard(Lock);
+  return Claimed.insert(*llvm::min_element(Members)).second;
 }
 
 void Program::analyze(Component Members) {
@@ -325,6 +373,7 @@ void Program::analyze(Component Members) {
   for (auto [F, R] : Others.Latest)
     Reports.try_emplace(F, R);
   llvm::move(Made, std::back_inserter(Owned));
+  Finishes.notify_all();
 }
 
 } // namespace cudaleak::flow

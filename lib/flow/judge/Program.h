@@ -7,6 +7,7 @@
 
 #include "flow/judge/Judge.h"
 #include "llvm/ADT/StringMap.h"
+#include <condition_variable>
 #include <mutex>
 
 namespace cudaleak::flow {
@@ -18,8 +19,7 @@ enum class Involvement : uint8_t {
   Lifetimes,
 };
 
-/// Thread-safe. Two threads may analyse the same function at once, with equal
-/// results, of which one is kept.
+/// Thread-safe.
 class Program : public Callees, public Surroundings {
 public:
   Program(Options Opts, Linker *Link) : Opts(Opts), Link(Link) {}
@@ -31,6 +31,9 @@ public:
   const Report &report(const Function &Definition);
   /// The report of the function with this index in \p U, wherever its body is.
   const Report *report(const Unit &U, uint32_t Index);
+
+  /// Those of the unit's functions that have to do with the toolkit.
+  llvm::ArrayRef<const Report *> reports(const Unit &);
 
   const Function *definition(const Function &) override;
   const Function *definition(const Unit &From, llvm::StringRef Symbol);
@@ -62,6 +65,7 @@ private:
   void forEachComponent(const Function &Root,
                         llvm::function_ref<bool(const Function &)> IsDone,
                         llvm::function_ref<void(Component)> Visit);
+  bool claim(Component);
   void analyze(Component);
   std::unique_ptr<Report> analyze(const Function &, Callees &);
   const Report *finished(const Function &);
@@ -69,9 +73,12 @@ private:
   const Options Opts;
   Linker *const Link;
   std::mutex Lock;
+  std::condition_variable Finishes;
+  llvm::DenseSet<const Function *> Claimed;
   llvm::DenseMap<const Unit *, std::unique_ptr<Index>> Indices;
   llvm::DenseMap<const Function *, Involvement> Involvements;
   llvm::DenseMap<const Function *, const Report *> Reports;
+  llvm::DenseMap<const Unit *, std::vector<const Report *>> UnitReports;
   /// Also those of earlier rounds of a recursion, whose traces others use.
   std::vector<std::unique_ptr<Report>> Owned;
 };

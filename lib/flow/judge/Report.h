@@ -48,6 +48,15 @@ struct Holding {
   bool IsInSubject = false;
 };
 
+/// A new handle in a field of the caller's, whose old content is just dropped.
+struct Refill {
+  const Field *Part = nullptr;
+  const Family *Of = nullptr;
+  const Trace *Origin = nullptr;
+  /// The function tests the field, and fills it even if it is not null.
+  bool IsTested = false;
+};
+
 /// A release of what the caller keeps in a field.
 struct FieldRelease {
   uint64_t Field = 0;
@@ -58,7 +67,7 @@ struct FieldRelease {
 };
 
 /// How a function treats a field or global variable.
-enum Treatment : uint8_t {
+enum Treatment : uint16_t {
   Fills = 1,     ///< Leaves a handle in it.
   Releases = 2,  ///< Releases what is in it, or hands that on.
   Lends = 4,     ///< Gives it to code that is not visible.
@@ -66,7 +75,9 @@ enum Treatment : uint8_t {
   Exposes = 16,  ///< Returns what is in it.
   Assigns = 32,  ///< Stores one of its parameters in it.
   Saves = 64,    ///< Stores the value of a switch in it.
-  Measures = 128 ///< Stores an amount of memory in it.
+  Measures = 128, ///< Stores an amount of memory in it.
+  Shares = 256, ///< Lets other code keep what is in it, and keeps that too.
+  Renews = 512, ///< Releases what is in it, and fills it again.
 };
 
 struct Report {
@@ -84,9 +95,10 @@ struct Report {
   llvm::SmallPtrSet<const Defect *, 2> Survives, Absorbs;
 
   std::vector<Holding> Holdings;
+  std::vector<Refill> Refills;
   std::vector<FieldRelease> FieldReleases;
   /// By the identity of a field, a global or, for `this` as a whole, a record.
-  llvm::DenseMap<uint64_t, uint8_t> Treatments;
+  llvm::DenseMap<uint64_t, uint16_t> Treatments;
   /// The counted families of which it releases more than it takes.
   llvm::SmallVector<uint64_t, 1> Recovers;
   /// It releases or undoes something of its caller's.
@@ -101,7 +113,7 @@ struct Report {
   bool MakesContext = false;
   std::vector<const Function *> ThreadEntries;
 
-  bool treats(uint64_t Id, uint8_t AnyOf) const {
+  bool treats(uint64_t Id, uint16_t AnyOf) const {
     return (Treatments.lookup(Id) & AnyOf) != 0;
   }
 };

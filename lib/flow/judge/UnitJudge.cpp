@@ -9,15 +9,6 @@
 
 namespace cudaleak::flow {
 
-std::vector<const Report *> UnitJudge::reportsOf(const Unit &Of) {
-  std::vector<const Report *> Result;
-  for (const Function &F : Of.Functions)
-    if (F.is(Function::HasBody) && !F.is(Function::Stub) &&
-        Whole.touchesToolkit(F))
-      Result.push_back(&Whole.report(F));
-  return Result;
-}
-
 /// Keeps one defect for each acquisition, and one for each place and subject.
 static std::vector<Defect> mostSpecific(std::vector<Candidate> &Found) {
   auto Ordered = llvm::to_vector(llvm::make_pointer_range(Found));
@@ -49,7 +40,7 @@ static std::vector<Defect> mostSpecific(std::vector<Candidate> &Found) {
 }
 
 void UnitJudge::gather() {
-  Reports = reportsOf(U);
+  Reports = Whole.reports(U);
   for (const Report *R : Reports) {
     if (R->Of->is(Function::Main))
       Main = R;
@@ -87,6 +78,8 @@ Facts UnitJudge::judge() {
         Found.push_back(C);
     for (const Holding &H : R->Holdings)
       judgeHolding(H, *R);
+    for (const Refill &Again : R->Refills)
+      judgeRefill(Again, *R);
     llvm::append_range(Result.Fates, R->Fates);
   }
   if (!Reports.empty()) {
@@ -111,6 +104,12 @@ Facts UnitJudge::judge() {
   return Result;
 }
 
+bool UnitJudge::isRecovered(uint64_t FamilyId) const {
+  return llvm::any_of(Reports, [&](const Report *R) {
+    return llvm::is_contained(R->Recovers, FamilyId);
+  });
+}
+
 bool UnitJudge::provisoHolds(const Candidate &C, const Report &In) {
   if (C.Acquisition && C.Acquisition.In != &U && isMemberDefect(C.Acquisition))
     return false;
@@ -120,9 +119,7 @@ bool UnitJudge::provisoHolds(const Candidate &C, const Report &In) {
     return processGoesOn(C.Fault);
 
   if (C.Needs == Candidate::Proviso::UnlessRecovered)
-    return llvm::none_of(Reports, [&](const Report *R) {
-      return llvm::is_contained(R->Recovers, C.Key);
-    });
+    return !isRecovered(C.Key);
   if (C.Needs == Candidate::Proviso::UnlessLinksUsed)
     return !C.Links.empty() && llvm::none_of(C.Links, [&](const Field *Link) {
       return Link->Parent->Records[Link->Record].IsExternal ||

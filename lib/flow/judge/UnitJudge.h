@@ -17,9 +17,10 @@ public:
 
 private:
   // UnitJudge.cpp
-  std::vector<const Report *> reportsOf(const Unit &);
   void gather();
   bool isMemberDefect(Place Acquisition);
+  /// Whether the unit gives up references of this family that it did not keep.
+  bool isRecovered(uint64_t FamilyId) const;
   bool provisoHolds(const Candidate &, const Report &);
   bool processGoesOn(const Defect &);
   void judgeContexts();
@@ -27,8 +28,10 @@ private:
   bool isSetUpWithContext(const Function &Entry);
   // Members.cpp
   void judgeHolding(const Holding &, const Report &Acquirer);
+  void judgeRefill(const Refill &, const Report &Filler);
+  std::vector<const Report *> treatersOf(const Field &);
   bool isReleased(const Field &, const Holding &,
-                  llvm::ArrayRef<const Report *>);
+                  llvm::ArrayRef<const Report *>, const Function *Teardown);
   const Function *freeFunction(const Record &, const Unit &);
   std::optional<const Function *> teardown(const Field &, const Holding &,
                                            const Function &Acquirer);
@@ -43,7 +46,7 @@ private:
   Program &Whole;
   const Unit &U;
   /// Of the unit's functions that have to do with the toolkit.
-  std::vector<const Report *> Reports;
+  llvm::ArrayRef<const Report *> Reports;
   const Report *Main = nullptr;
   /// The reports that treat a field, a global or a record, by its identity.
   llvm::DenseMap<uint64_t, llvm::SmallVector<const Report *, 2>> Treaters;

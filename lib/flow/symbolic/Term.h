@@ -128,6 +128,10 @@ struct Term {
   }
 };
 
+inline bool isBlurredTest(const Variable &V) {
+  return V.Subject->IsBlurred && V.Otherwise == NoSurprise;
+}
+
 struct Alternative {
   Cond When;
   const Term *Is = nullptr;

@@ -22,6 +22,10 @@ libraries:
     headers: [cutensor.h, cutensorMg.h]
     status: [cutensorStatus_t]
     context: made
+  cudss:
+    headers: [cudss.h]
+    status: [cudssStatus_t]
+    context: made
   cufile:
     headers: [cufile.h]
     status: [CUfileOpError]
