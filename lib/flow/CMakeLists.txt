@@ -33,6 +33,7 @@ cudaleak_library(cudaleakFlow
   exec/Loops.cpp
   exec/Primitives.cpp
   exec/Summarize.cpp
+  exec/SummaryConditions.cpp exec/SummaryCopy.cpp
   judge/Activations.cpp
   judge/Exceptions.cpp
   judge/Explain.cpp
@@ -42,6 +43,7 @@ cudaleak_library(cudaleakFlow
   judge/Misuses.cpp
   judge/Owners.cpp
   judge/Program.cpp
+  judge/Refills.cpp judge/Statics.cpp judge/Treatments.cpp
   judge/UnitJudge.cpp
   symbolic/Algebra.cpp
   symbolic/Cond.cpp

@@ -366,6 +366,14 @@ struct Unit {
   void adoptChildren();
 };
 
+inline const Record &recordOf(const Field &F) {
+  return F.Parent->Records[F.Record];
+}
+
+inline const Record &recordOf(const Function &F) {
+  return F.Parent->Records[F.Record];
+}
+
 /// The symbol of all units that read or write \p F.
 std::string sharedSymbol(const Field &F);
 /// The symbol of all units that may hold a free function for \p R.

@@ -6,9 +6,9 @@
 #define CUDALEAK_PROJECT_FRONTEND_H
 
 #include "project/Snapshot.h"
-#include "llvm/ADT/StringSet.h"
 #include "report/Finding.h"
 #include "clang/Tooling/CompilationDatabase.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Error.h"
 
 namespace clang {

@@ -32,6 +32,9 @@ struct Frame {
   llvm::SetVector<uint32_t> Needs;
   llvm::SetVector<const IdentifierInfo *> Macros;
 
+  /// The macros that it defines, with the files that named them before.
+  SmallVector<std::pair<const IdentifierInfo *, uint32_t>> Captures;
+
   /// Whatever the command line does to it shows in its first reading.
   bool isRepeatedSystem() const { return IsSystem && !IsFirst; }
 };
@@ -110,7 +113,8 @@ public:
   }
 
   void MacroDefined(const Token &Name, const MacroDirective *Made) override {
-    change(Name, /*IsNew=*/!Made->getPrevious());
+    const MacroDirective *Old = Made->getPrevious();
+    change(Name, /*IsNew=*/!Old, /*WasDefined=*/Old && Old->isDefined());
     // It may be expanded in code, which is not looked at.
     if (Stack.back().IsSystem)
       for (const Token &Part : Made->getMacroInfo()->tokens())
@@ -118,7 +122,7 @@ public:
   }
   void MacroUndefined(const Token &Name, const MacroDefinition &,
                       const MacroDirective *) override {
-    change(Name, /*IsNew=*/false);
+    change(Name, /*IsNew=*/false, /*WasDefined=*/true);
   }
   void MacroExpands(const Token &Name, const MacroDefinition &, SourceRange,
                     const MacroArgs *) override {
@@ -150,6 +154,10 @@ private:
     Stack.pop_back();
     if (!Left.Index)
       return;
+    // A macro that is gone again cannot change a file that is read later.
+    for (auto [Name, Earlier] : Left.Captures)
+      if (PP.getMacroInfo(Name))
+        tie(Left, Earlier);
     bool IsGuarded =
         PP.getHeaderSearchInfo().isFileMultipleIncludeGuarded(*Left.File);
     // A header without a guard is read anew as part of each includer. Most such
@@ -241,21 +249,25 @@ private:
       useIfProjects(hashBytes(Name->getName()));
   }
 
-  void change(const Token &Word, bool IsNew) {
+  void tie(Frame &Later, uint32_t Earlier) {
+    if (Earlier == Later.Index)
+      return;
+    Later.Needs.insert(Earlier);
+    Later.Ties.insert(Plain[Earlier]);
+  }
+
+  void change(const Token &Word, bool IsNew, bool WasDefined) {
     Frame &Current = Stack.back();
     if (!Current.Index)
       return;
     const IdentifierInfo *Name = Word.getIdentifierInfo();
     Hash Key = hashBytes(Name->getName());
     Macro &Known = Macros[Key];
-    auto TieTo = [&](uint32_t Earlier) {
-      if (Earlier == Current.Index)
-        return;
-      Current.Needs.insert(Earlier);
-      Current.Ties.insert(Plain[Earlier]);
-    };
-    if (!Current.IsSystem)
-      for_each(NamedBy.lookup(Key), TieTo);
+    auto TieTo = [&](uint32_t Earlier) { tie(Current, Earlier); };
+    if (!Current.IsSystem && Known.ChangedBy != Current.Index)
+      for (uint32_t Earlier : NamedBy.lookup(Key))
+        WasDefined ? TieTo(Earlier)
+                   : Current.Captures.push_back({Name, Earlier});
     // System headers define NULL and assert again and again, to one effect.
     if (!Current.IsSystem || IsNew)
       for_each(TestedBy.lookup(Key), TieTo);

@@ -120,8 +120,7 @@ size_t TableLinker::indexOf(const flow::Unit &Unit) {
 
 const flow::Unit *TableLinker::definer(const flow::Unit &From,
                                        StringRef Symbol) {
-  std::optional<size_t> Index =
-      Table.definer(indexOf(From), hashBytes(Symbol));
+  std::optional<size_t> Index = Table.definer(indexOf(From), hashBytes(Symbol));
   return Index ? unit(*Index) : nullptr;
 }
 

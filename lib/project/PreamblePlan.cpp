@@ -37,7 +37,9 @@ void PreamblePlanner::addFile(size_t File, const Includes &Scan,
     Own.push_back(intern(Read));
   Member &Added = Members.emplace_back(File, Parses);
   Added.Headers.resize(Nodes.size());
+  Added.Spelled.resize(Nodes.size());
   for (auto [Index, Read] : zip_equal(Own, Scan.Headers)) {
+    Added.Spelled[Index] = !Read.Spelling.empty();
     Added.Headers.set(Index);
     for (uint32_t Needed : Read.Needs)
       if (!is_contained(Nodes[Index].Needs, Own[Needed]))
@@ -65,15 +67,16 @@ void PreamblePlanner::findRoots() {
     // A header that it needs may read in several ways, one for each file.
     DenseMap<BitVector, size_t> Variants;
     for (Member &Each : Members) {
-      if (!Each.Headers[Index])
+      // Some system headers show only a part of themselves to other headers.
+      if (!Each.Spelled[Index] && !Needed.subsetOf(Each.Headers))
         continue;
       BitVector Closure = Needed;
       Closure &= Each.Headers;
       auto [It, IsNew] = Variants.try_emplace(Closure, Roots.size());
       if (IsNew)
-        Roots.push_back({Index, Closure, all_of(Closure.set_bits(), [&](auto I) {
-                           return Nodes[I].IsSystem;
-                         })});
+        Roots.push_back({Index, Closure,
+                         all_of(Closure.set_bits(),
+                                [&](auto I) { return Nodes[I].IsSystem; })});
       Each.Roots.resize(Roots.size());
       Each.Roots.set(It->second);
     }
@@ -188,6 +191,7 @@ void PreamblePlanner::plan(PreamblePlan &Plan, ArrayRef<PlannedPreamble> Cached,
   Branch Rest{.Headers = BitVector(Nodes.size())};
   for (Member &Each : Members) {
     Each.Headers.resize(Nodes.size());
+    Each.Spelled.resize(Nodes.size());
     Rest.Members.push_back(&Each);
   }
   findRoots();

@@ -69,6 +69,8 @@ private:
     size_t File;
     unsigned Parses;
     llvm::BitVector Headers, Roots;
+    /// The headers that the project itself includes for it.
+    llvm::BitVector Spelled;
   };
   /// Members that share the roots, and so the headers.
   struct Branch {

@@ -200,7 +200,8 @@ private:
   Error dispatch() {
     while (true) {
       auto Idle = find_if(Workers, [](const Worker &W) { return !W.Task; });
-      if (Idle == Workers.end() && Workers.size() >= (Work.IsThreaded ? 1 : Allowed.Workers))
+      if (Idle == Workers.end() &&
+          Workers.size() >= (Work.IsThreaded ? 1 : Allowed.Workers))
         return Error::success();
       auto Next = find_if(Waiting, [&](size_t Task) {
         return !Work.IsReady || Work.IsReady(Task);

@@ -41,6 +41,47 @@ def flags(on_failure: str, size: int) -> Lines:
     yield "  return 0; }"
 
 
+def cases(size: int) -> Lines:
+    """A mode that an earlier switch has tested picks one of many checked calls."""
+    yield "int run(int mode, int *kind) {"
+    yield "  switch (mode) {"
+    yield from (f"  case {3 * i}: *kind = {i}; break;" for i in range(size))
+    yield "  }"
+    yield f"  void *lost; if (cudaMalloc(&lost, 8) != cudaSuccess) abort(); {PLANTED}"
+    yield "  switch (mode) {"
+    for i in reversed(range(size)):
+        yield f"  case {3 * i}: if (cudaMemset(lost, {i}, 8) != cudaSuccess) abort(); break;"
+    yield "  }"
+    yield "  return 0; }"
+
+
+def fields(size: int) -> Lines:
+    """A teardown that tests each field, and checks each release through a helper."""
+    yield "extern bool verbose;"
+    yield "static void check(cudaError_t status) {"
+    yield "  if (verbose && cudaDeviceSynchronize() != cudaSuccess) exit(2);"
+    yield "  if (status != cudaSuccess) exit(1); }"
+    yield f"struct State {{ void {', '.join(f'*h{i}' for i in range(size + 1))}; }};"
+    yield "void fill(State *s) {"
+    yield from (f"  check(cudaMalloc(&s->h{i}, 8));" for i in range(size))
+    yield f"  check(cudaMalloc(&s->h{size}, 8)); }} // expect: unreleased-member"
+    yield "void empty(State *s) {"
+    yield from (f"  if (s->h{i}) check(cudaFree(s->h{i}));" for i in range(size))
+    yield "}"
+
+
+def lists(size: int) -> Lines:
+    """Each look-up walks a linked list and marks what it finds."""
+    yield "struct Node { Node *next; int key, used; };"
+    yield "static int find(Node *list, int key) {"
+    yield "  for (Node *n = list; n; n = n->next) if (n->key == key) return n->used = 1;"
+    yield "  return 0; }"
+    yield "int run(Node *list, int *found) {"
+    yield f"  void *lost; if (cudaMalloc(&lost, 8) != cudaSuccess) abort(); {PLANTED}"
+    yield from (f"  found[{i}] = find(list, {i});" for i in range(size))
+    yield "  return 0; }"
+
+
 def two_handles(acquire: str, use: str, release: str) -> Lines:
     yield "void run(unsigned n) {"
     yield "  void *kept, *lost;"
@@ -93,6 +134,9 @@ SHAPES: dict[str, tuple[Callable[[int], Lines], int]] = {
     "flags-returning": (partial(flags, "return -1"), 300),
     "flags-exiting": (partial(flags, "exit(1)"), 300),
     "flags-printing": (partial(flags, 'puts("failed")'), 300),
+    "cases": (cases, 200),
+    "fields": (fields, 200),
+    "lists": (lists, 200),
     "wrappers": (wrappers, 3000),
     "diamonds": (diamonds, 500),
     "recursion": (recursion, 500),

@@ -67,7 +67,8 @@ Value Execution::callKnown(const Function &Declared, llvm::ArrayRef<Value> Args,
                            CallSite &At, bool &IsVisible) {
   const Function *F = Others.definition(Declared);
   const Summary *S = F ? Others.summary(*F) : nullptr;
-  IsVisible = S && (Level < Detail::SmallCallees || S->Tests.size() <= MaxSmallCalleeTests);
+  IsVisible = S && (Level < Detail::SmallCallees ||
+                    S->Tests.size() <= MaxSmallCalleeTests);
   if (!IsVisible)
     return {};
   Fuel -= static_cast<int64_t>(S->Effects.size() + S->Stores.size());

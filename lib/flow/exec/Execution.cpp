@@ -25,7 +25,8 @@ const Trace *Execution::trace(Place At, const Trace *Inner, bool IsImplicit) {
 void Execution::run(const Function &F, size_t Patience) {
   Book.Subject = &F;
   Fuel = BaseFuel + FuelPerInstr * static_cast<int64_t>(F.Code.size());
-  Alg.diagram().allowSteps(Patience * (BaseSteps + StepsPerInstr * F.Code.size()));
+  Alg.diagram().allowSteps(Patience *
+                           (BaseSteps + StepsPerInstr * F.Code.size()));
   Frame Outermost{F};
   enter(Outermost);
   Result = Outermost.Result;
@@ -56,8 +57,8 @@ void Execution::jump(Label L, Cond When) {
   if (!Target && (L || Top->Caller))
     ++NumWaiting;
   if (L)
-    Top->Anchors[L] =
-        Diagram::later(Alg.diagram().anchor(), Target ? Top->Anchors[L] : nullptr);
+    Top->Anchors[L] = Diagram::later(Alg.diagram().anchor(),
+                                     Target ? Top->Anchors[L] : nullptr);
   Target |= When;
 }
 
@@ -75,7 +76,7 @@ void Execution::runRange(size_t Begin, size_t End) {
       if (Top->Waiting[I.Target])
         Alg.diagram().setAnchor(
             Diagram::later(Top->Anchors[I.Target],
-                   Running ? Alg.diagram().anchor() : nullptr));
+                           Running ? Alg.diagram().anchor() : nullptr));
       Running |= arrive(I.Target);
       if (LoopDepth == 0 && NumWaiting <= 1)
         Alg.diagram().mayEndChapter();
@@ -83,7 +84,8 @@ void Execution::runRange(size_t Begin, size_t End) {
       Unwinding += I.Imm;
     } else if (Running && I.Op > Opcode::Function) {
       OutOfSteps = --Fuel < 0;
-      if (Level == Detail::SomePaths && (I.Op == Opcode::Call || I.Op == Opcode::Branch))
+      if (Level == Detail::SomePaths &&
+          (I.Op == Opcode::Call || I.Op == Opcode::Branch))
         prune();
       step(I, Top->Regs[At]);
     }

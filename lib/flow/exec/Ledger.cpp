@@ -372,7 +372,8 @@ Guard Ledger::flagGuarding(Cond Where) const {
     return {};
   const Decision *D =
       guardOf(Where, [&](const Decision &D, Cond) { return IsFlag(D); });
-  return D ? Guard{D->At, D->TestsTruth, D->TestsTruth && !Where.meets(D->Taken)}
+  return D ? Guard{D->At, D->TestsTruth,
+                   D->TestsTruth && !Where.meets(D->Taken)}
            : Guard{};
 }
 

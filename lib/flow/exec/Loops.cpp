@@ -193,11 +193,11 @@ void Execution::leaveLoop(Cond When, size_t FirstStep, size_t FirstEffect) {
     if (E.K != Effect::Release && E.K != Effect::Escape)
       continue;
     // What one pass releases if it is the last, a later one would.
-    if (E.On->K == Term::Handle && !E.When.meets(When) && withoutFailure(E.When))
+    if (E.On->K == Term::Handle && !E.When.meets(When) &&
+        withoutFailure(E.When))
       Book.resource(E.On).Excused |= When;
     // After one pass it is not known which array the handle came from.
-    if (runsLoopOnce() && E.K == Effect::Release && E.Of &&
-        E.When.meets(When))
+    if (runsLoopOnce() && E.K == Effect::Release && E.Of && E.When.meets(When))
       for (Resource &R : Book.Resources)
         if (R.Time <= FirstEffect &&
             llvm::is_contained(E.Of->Accepts, R.Of->Id))

@@ -72,12 +72,7 @@ void Judge::judgeScope(Resource &R) {
   addAcquisition(C.Fault, *R.Origin);
   const Choices Path = explainExit(C, Open);
   addExit(C.Fault, Run, Path);
-  for (auto [When, Undo] : R.Releases) {
-    if (!Path.takes(When)) {
-      addStep(C.Fault, Step::Kind::SkipsRelease, reportedAt(*Undo));
-      break;
-    }
-  }
+  addSkippedRelease(C.Fault, R, Path);
   if (!IsScope)
     C.Fault.What = C.Fault.When == Defect::Trigger::Nothing
                        ? Defect::Kind::Lost
@@ -144,8 +139,7 @@ void Judge::judgeSwitch(const Family &Of) {
     return;
   }
 
-  const Choices Taken =
-      Choices::pathIn(succeeding(Bad) ? succeeding(Bad) : Bad);
+  const Choices Taken = clearestPath(Bad);
   const auto Last = llvm::find_if(llvm::reverse(Switches), [&](size_t Time) {
     return Book.Effects[Time].On != Old && Taken.takes(Book.Effects[Time].When);
   });

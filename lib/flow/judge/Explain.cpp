@@ -104,6 +104,12 @@ void addExit(Defect &D, Execution &Run, const Choices &Path) {
   }
 }
 
+void addSkippedRelease(Defect &D, const Resource &R, const Choices &Path) {
+  for (auto [When, Release] : R.Releases)
+    if (!Path.takes(When))
+      return addStep(D, Step::Kind::SkipsRelease, reportedAt(*Release));
+}
+
 void addFix(Defect &D, Place At, llvm::StringRef Text) {
   const std::optional<report::Edit> Edit = At.edit();
   if (!Edit)

@@ -28,6 +28,9 @@ void addFailure(Defect &, const Execution &, const Choices &Path, Cond Paths);
 /// Adds how \p Path leaves the function.
 void addExit(Defect &, Execution &, const Choices &Path);
 
+/// Adds the first release of \p R that \p Path does not take.
+void addSkippedRelease(Defect &, const Resource &R, const Choices &Path);
+
 /// Makes the edit that is kept with \p At the fix, with \p Text for its `%`.
 void addFix(Defect &, Place At, llvm::StringRef Text = {});
 

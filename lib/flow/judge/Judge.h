@@ -48,15 +48,18 @@ private:
   void judgeHandler(const Handler &);
   Cond successExits();
   void judgeCleanupThrows();
-  // Judge.cpp
+  // Treatments.cpp
   void noteTreatments();
   void noteHolding(const Resource &);
+  // Refills.cpp
   void noteRefill(const Resource &, Cond Left);
   bool isKept(const Term *Old) const;
+  // Judge.cpp
   void noteFate(const Resource &);
 
   Candidate &add(Defect::Kind, Place At, llvm::StringRef Subject,
                  const Family *);
+  Choices clearestPath(Cond Bad) const;
   /// Explains one of the paths \p Bad, and if they all hold a failure leaves it
   /// to the callers to say whether the process outlives it.
   Choices explainExit(Candidate &, Cond Bad);

@@ -118,12 +118,7 @@ void Judge::judgeHandle(Resource &R) {
   if (F.is(Function::Constructor) && Part && Path.takes(Run.Throws) &&
       Book.variableOf(R.Holder) == subject())
     addStep(D, Step::Kind::Unbuilt, {F.Parent, F.Site});
-  for (auto [When, Release] : R.Releases) {
-    if (!Path.takes(When)) {
-      addStep(D, Step::Kind::SkipsRelease, reportedAt(*Release));
-      break;
-    }
-  }
+  addSkippedRelease(D, R, Path);
 
   if (D.When == Defect::Trigger::Nothing) {
     const bool HasDestructor =

@@ -1,45 +1,41 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Judges the handles that outlive a function in a field or a static object.
+/// Judges the handles that outlive a function in a field or a thread's
+/// variable.
 
 #include "flow/judge/UnitJudge.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace cudaleak::flow {
 
-static const Record &recordOf(const Field &F) {
-  return F.Parent->Records[F.Record];
-}
-
-static const Record &recordOf(const Function &F) {
-  return F.Parent->Records[F.Record];
-}
-
 static bool fillsAny(const Report &R) {
   return llvm::any_of(R.Treatments, [](auto T) { return T.second & Fills; });
 }
 
-/// Whether one of \p Candidates tears \p Part down, or may leave that to others.
+/// Whether one of \p Candidates tears \p Part down, or may leave that to
+/// others.
 bool UnitJudge::isReleased(const Field &Part, const Holding &H,
                            llvm::ArrayRef<const Report *> Candidates,
                            const Function *Teardown) {
   const Record &Owner = recordOf(Part);
   const bool OwnerCleansUp = Teardown && Whole.report(*Teardown).CleansUp;
   const bool DestructorCleansUp = OwnerCleansUp && Owner.Destructor != 0;
-  auto Body = [&](const Report *R) {
+  return llvm::any_of(Candidates, [&](const Report *R) {
     const Function &F = *R->Of;
     const bool IsTeardown =
         F.is(Function::Destructor | Function::TearDown | Function::Deleter) ||
         &F == Teardown;
     uint16_t Ways = Releases | (H.IsDirect ? Frees : 0);
     if (IsTeardown || (R->CleansUp && !fillsAny(*R) &&
-                       (!OwnerCleansUp || (recordOf(F).Id == Owner.Id && !F.is(Function::HasThis)))))
+                       (!OwnerCleansUp || (recordOf(F).Id == Owner.Id &&
+                                           !F.is(Function::HasThis)))))
       Ways |= Lends | Shares;
     // An owner that releases its other handles only lends this one.
     if (!OwnerCleansUp)
       Ways |= Shares;
     // Whoever is given the handle may be its owner.
-    if (!OwnerCleansUp && Owner.IsExternal && !(Teardown && Teardown->is(Function::Destructor)) &&
+    if (!OwnerCleansUp && Owner.IsExternal &&
+        !(Teardown && Teardown->is(Function::Destructor)) &&
         R->treats(Part.Id, Exposes))
       return true;
     const bool InFamily = recordOf(F).Id == Owner.Id ||
@@ -60,10 +56,9 @@ bool UnitJudge::isReleased(const Field &Part, const Holding &H,
     return F.is(Function::Public) &&
            (Owner.IsExternal || !DestructorCleansUp ||
             llvm::any_of(Whole.users(F), [&](const Function *User) {
-              return User->Record != F.Record;
+              return User->Record != F.Record || !User->is(Function::HasThis);
             }));
-  };
-  return llvm::any_of(Candidates, [&](const Report *R) { bool B = Body(R); if (B && getenv("WHY") && Part.Name == getenv("WHY")) fprintf(stderr, "WHY released by %s t=%x rec=%x\n", R->Of->Name.c_str(), R->Treatments.lookup(Part.Id), R->Treatments.lookup(recordOf(*R->Of).Id)); return B; }); //DBG
+  });
 }
 
 /// A function that frees a struct, or releases one of its fields and fills
@@ -106,7 +101,8 @@ const Function *UnitJudge::freeFunction(const Record &Owner, const Unit &In) {
 std::optional<const Function *> UnitJudge::teardown(const Field &Part,
                                                     const Holding &H,
                                                     const Function &Acquirer) {
-  if (recordOf(Part).IsImmortal || (H.IsInSubject && recordOf(Acquirer).IsImmortal))
+  if (recordOf(Part).IsImmortal ||
+      (H.IsInSubject && recordOf(Acquirer).IsImmortal))
     return std::nullopt;
   // The field's own struct, then the one that the acquirer found it in.
   llvm::SmallVector<std::pair<const Record *, const Unit *>, 2> Owners{
@@ -123,7 +119,6 @@ std::optional<const Function *> UnitJudge::teardown(const Field &Part,
     if (Owner->Destructor != 0) {
       const Report *Destructor = Whole.report(*In, Owner->Destructor);
       // It may do nothing but hand the object or the field to other code.
-      if (getenv("WHY") && Part.Name == getenv("WHY") && Destructor) fprintf(stderr, "WHY dtor %x %x clean=%d vis=%d hid=%d\n", Destructor->Treatments.lookup(Owner->Id), Destructor->Treatments.lookup(Part.Id), Destructor->CleansUp, AllVisible, IsHidden); //DBG
       if (!Destructor || Destructor->GaveUp ||
           Destructor->treats(Owner->Id, Releases | Lends | Shares) ||
           Destructor->treats(Part.Id, Releases | Lends | Shares))
@@ -232,19 +227,19 @@ void UnitJudge::judgeHolding(const Holding &H, const Report &Acquirer) {
                              std::pair(&U, &recordOf(*Acquirer.Of))})
       if (const Report *R = Whole.report(*In, Owner->Destroy))
         Candidates.push_back(R);
-    auto AreWrong = [&] {
-      std::vector<const Report *> All = treatersOf(*Part);
-      llvm::append_range(All, Candidates);
-      return judgeFieldMismatch(*Part, H, All);
-    };
-    if (H.Fields.size() == 1 && AreWrong())
-      return;
     const std::optional<const Function *> Own =
         teardown(*Part, H, *Acquirer.Of);
-    if (getenv("WHY") && Part->Name == getenv("WHY")) fprintf(stderr, "WHY teardown %s\n", !Own ? "none" : *Own ? (*Own)->Name.c_str() : "implicit"); //DBG
+    const Function *Its = Own.value_or(nullptr);
+    if (Its)
+      Candidates.push_back(&Whole.report(*Its));
+    if (H.Fields.size() == 1) {
+      std::vector<const Report *> All = treatersOf(*Part);
+      llvm::append_range(All, Candidates);
+      if (judgeFieldMismatch(*Part, H, All))
+        return;
+    }
     // A view or a record of the handle owns nothing, unless it is released.
     const bool IsView = !Own && recordOf(*Part).Destructor == 0;
-    const Function *Its = Own.value_or(nullptr);
     if ((!Own && !IsView) || isReleased(*Part, H, Candidates, Its))
       return;
     for (const Unit *Other : Whole.sharers(*Part)) {
@@ -291,119 +286,6 @@ std::vector<const Report *> UnitJudge::treatersOf(const Field &Part) {
       llvm::copy_if(Whole.reports(*Other), std::back_inserter(Result),
                     [&](auto *R) { return R->Treatments.contains(Part.Id); });
   return Result;
-}
-
-/// Reports a field that is filled again, if the code shows that it holds a
-/// handle by then.
-void UnitJudge::judgeRefill(const Refill &Again, const Report &Filler) {
-  const Field &Part = *Again.Part;
-  // The fields that it releases before it fills them.
-  llvm::SmallVector<uint64_t> Renewed;
-  for (auto [Id, How] : Filler.Treatments)
-    if (How & Renews)
-      Renewed.push_back(Id);
-  if (Renewed.empty() && !Again.IsTested && !Filler.Of->is(Function::HasThis))
-    return;
-
-  const std::vector<const Report *> Users = treatersOf(Part);
-  auto Empties = [&](const Report *R) {
-    return R->treats(Part.Id, Releases) && !R->treats(Part.Id, Fills) &&
-           !R->Of->is(Function::Destructor);
-  };
-  const Unit &In = *Filler.Of->Parent;
-  const bool IsBuiltFull =
-      Filler.Of->is(Function::HasThis) && llvm::none_of(Users, Empties) &&
-      llvm::all_of(recordOf(*Filler.Of).Methods, [&](uint32_t Method) {
-        if (!In.Functions[Method].is(Function::Constructor))
-          return true;
-        const Report *R = Whole.report(In, Method);
-        return R && R->treats(Part.Id, Fills);
-      }) && Filler.Of->is(Function::Public);
-  const Holding *First = nullptr;
-  for (const Report *R : Users) {
-    const bool FillsBoth = llvm::any_of(
-        Renewed, [&](uint64_t Id) { return R->treats(Id, Fills) && !R->treats(Id, Renews); });
-    const bool AlwaysRunsFirst = IsBuiltFull && R->Of->is(Function::Constructor);
-    if (!Again.IsTested && !FillsBoth && !AlwaysRunsFirst)
-      continue;
-    for (const Holding &H : R->Holdings)
-      if (!First && R != &Filler && H.IsDirect && H.Of->Id == Again.Of->Id &&
-          H.Fields.back()->Id == Part.Id)
-        First = &H;
-  }
-  // A field that nothing releases is not owned, or is reported for that.
-  if (!First || llvm::none_of(Users, [&](const Report *R) {
-        return R->treats(Part.Id, Releases);
-      }))
-    return;
-  const Place At = reportedAt(*Again.Origin);
-  Defect D = makeDefect(Defect::Kind::MemberOverwritten, At, Filler.Of->Name,
-                        Part.Name, Again.Of);
-  addStep(D, Step::Kind::Fills, reportedAt(*First->Origin));
-  addAcquisition(D, *Again.Origin);
-  Found.push_back({.Fault = std::move(D), .Acquisition = At});
-}
-
-void UnitJudge::judgeStatic(const Global &G) {
-  const Report *Destructor =
-      G.IsThreadLocal ? nullptr : Whole.report(U, G.Destructor);
-  if (!Destructor || !Destructor->Result)
-    return;
-  const Summary &S = *Destructor->Result;
-  // A flag that is set at exit keeps the destructor away from the toolkit.
-  auto IsUnconditional = [&](Cond When) {
-    return When && !When.dependsOn([&](const Variable &V) {
-      return V.Subject->anyPart([&](const Term &T) {
-        return (T.global() && T.global()->Id != G.Id) ||
-               (T.K == Term::Initial && T.Of == Sort::Bool &&
-                T.root()->K != Term::Global) ||
-               (T.isSymbol(Term::Opaque));
-      });
-    });
-  };
-  const bool IsFatal = IsUnconditional(S.FatalCleanup);
-  auto IsSwept = [&](const Effect &E) {
-    return Main && Main->Reset && E.Of && E.Of->Resource.FreedByReset &&
-           IsUnconditional(E.When);
-  };
-  const auto Hazard = llvm::find_if(S.Effects, [&](const Effect &E) {
-    if (E.K == Effect::Wait)
-      return IsUnconditional(E.When) && Destructor->CleansUp;
-    return E.K == Effect::Release && E.Of &&
-           (IsSwept(E) || IsFatal ||
-            (E.Of->Resource.IsLibraryHandle && IsUnconditional(E.When)));
-  });
-  if (Hazard == S.Effects.end())
-    return;
-
-  // A local static that starts the runtime is destroyed before the runtime is.
-  const Report *Initializer = Whole.report(U, G.Initializer);
-  if (G.IsInFunction && !IsSwept(*Hazard) && Initializer &&
-      Whole.touchesToolkit(*Initializer->Of))
-    return;
-  const auto Users = Treaters.lookup(G.Id);
-  const bool MainFills = Main && Main->treats(G.Id, Fills);
-  if (llvm::none_of(
-          Users, [&](auto *R) { return R->treats(G.Id, Fills | Assigns); }) ||
-      llvm::any_of(Users, [&](const Report *R) {
-        return !MainFills && R != Destructor && R->treats(G.Id, Releases) &&
-               !R->treats(G.Id, Fills | Assigns);
-      }))
-    return;
-
-  Defect D = makeDefect(Defect::Kind::ReleasedAtExit, {&U, G.Site}, G.Name,
-                        G.Name, Hazard->Of);
-  D.Callee = Hazard->At->innermost().At.callee();
-  if (IsSwept(*Hazard)) {
-    D.What = Defect::Kind::ReleasedAfterReset;
-    addSteps(D, Step::Kind::Resets, Main->Reset);
-  } else if (Hazard->K == Effect::Release &&
-             !Hazard->Of->Resource.IsLibraryHandle)
-    D.When = Defect::Trigger::CallFails;
-  addSteps(D,
-           Hazard->K == Effect::Wait ? Step::Kind::Uses : Step::Kind::Releases,
-           Hazard->At);
-  Found.push_back({std::move(D)});
 }
 
 } // namespace cudaleak::flow

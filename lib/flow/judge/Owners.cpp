@@ -133,8 +133,10 @@ void UnitJudge::judgeLives(const Record &Class, const Report &Destroy) {
         Skipped.emplace_back(Own.SkippedBy, invertedFlag(Own, Class.Name));
       // A registration or a reference has no handle, and so no field.
       if (!Own.Handle && Own.kind().Lifetime != model::Resource::Kind::Scope &&
-          (R->Of->is(Function::Constructor) || (Destroy.CleansUp && isOfObject(Own.Key))) && !Class.IsImmortal &&
-          !Whole.siblingUndoes(*R->Of, *Own.Of) && Own.Origin->Inner) {
+          (R->Of->is(Function::Constructor) ||
+           (Destroy.CleansUp && isOfObject(Own.Key))) &&
+          !Class.IsImmortal && !Whole.siblingUndoes(*R->Of, *Own.Of) &&
+          Own.Origin->Inner) {
         const Trace &Origin = *Own.Origin->Inner;
         Found.push_back(
             {makeDefect(Defect::Kind::MemberNeverReleased, reportedAt(Origin),

@@ -258,7 +258,9 @@ llvm::ArrayRef<const Report *> Program::reports(const Unit &U) {
   for (const Function *Root : Wanted)
     forEachComponent(
         *Root,
-        [&](const Function &F) { return Postponed.contains(&F) || finished(F); },
+        [&](const Function &F) {
+          return Postponed.contains(&F) || finished(F);
+        },
         [&](Component Members) {
           const bool MustWait =
               !Postponed.empty() && llvm::any_of(Members, [&](auto *F) {

@@ -68,16 +68,16 @@ struct FieldRelease {
 
 /// How a function treats a field or global variable.
 enum Treatment : uint16_t {
-  Fills = 1,     ///< Leaves a handle in it.
-  Releases = 2,  ///< Releases what is in it, or hands that on.
-  Lends = 4,     ///< Gives it to code that is not visible.
-  Frees = 8,     ///< Gives it to `free` or `delete`.
-  Exposes = 16,  ///< Returns what is in it.
-  Assigns = 32,  ///< Stores one of its parameters in it.
-  Saves = 64,    ///< Stores the value of a switch in it.
+  Fills = 1,      ///< Leaves a handle in it.
+  Releases = 2,   ///< Releases what is in it, or hands that on.
+  Lends = 4,      ///< Gives it to code that is not visible.
+  Frees = 8,      ///< Gives it to `free` or `delete`.
+  Exposes = 16,   ///< Returns what is in it.
+  Assigns = 32,   ///< Stores one of its parameters in it.
+  Saves = 64,     ///< Stores the value of a switch in it.
   Measures = 128, ///< Stores an amount of memory in it.
-  Shares = 256, ///< Lets other code keep what is in it, and keeps that too.
-  Renews = 512, ///< Releases what is in it, and fills it again.
+  Shares = 256,   ///< Lets other code keep what is in it, and keeps that too.
+  Renews = 512,   ///< Releases what is in it, and fills it again.
 };
 
 struct Report {

@@ -6,6 +6,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include <map>
+#include <set>
 
 namespace cudaleak::flow {
 
@@ -91,6 +92,13 @@ Facts UnitJudge::judge() {
   }
 
   Result.Defects = mostSpecific(Found);
+  std::set<report::Location> Blamed;
+  for (const Defect &D : Result.Defects)
+    if (!D.Acquisition.empty())
+      Blamed.insert(D.Acquisition.front().Where);
+  for (Fate &Each : Result.Fates)
+    if (Blamed.contains(Each.Where))
+      Each = {Each.Where, Fate::Kind::Reported};
   // A call that runs several times, as in a loop, has its worst fate.
   llvm::sort(Result.Fates, std::greater());
   Result.Fates.erase(llvm::unique(Result.Fates,

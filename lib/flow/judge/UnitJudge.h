@@ -28,7 +28,6 @@ private:
   bool isSetUpWithContext(const Function &Entry);
   // Members.cpp
   void judgeHolding(const Holding &, const Report &Acquirer);
-  void judgeRefill(const Refill &, const Report &Filler);
   std::vector<const Report *> treatersOf(const Field &);
   bool isReleased(const Field &, const Holding &,
                   llvm::ArrayRef<const Report *>, const Function *Teardown);
@@ -37,6 +36,9 @@ private:
                                            const Function &Acquirer);
   bool judgeFieldMismatch(const Field &, const Holding &,
                           llvm::ArrayRef<const Report *>);
+  // Refills.cpp
+  void judgeRefill(const Refill &, const Report &Filler);
+  // Statics.cpp
   void judgeStatic(const Global &);
   // Owners.cpp
   void judgeOwner(const Record &);

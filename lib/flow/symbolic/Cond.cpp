@@ -42,10 +42,10 @@ Cond Diagram::add(Variable Test) {
 }
 
 void Diagram::addChapter() {
-  Anchor = Top = new (Arena)
-      Variable{.Level = Top ? Top->Level + LevelGap : FirstLevel,
-               .Below = Top,
-               .Chapter = Top ? Top->Chapter + 1 : 0};
+  Anchor = Top =
+      new (Arena) Variable{.Level = Top ? Top->Level + LevelGap : FirstLevel,
+                           .Below = Top,
+                           .Chapter = Top ? Top->Chapter + 1 : 0};
   ChapterStart = NumTests;
 }
 
@@ -55,14 +55,18 @@ void Diagram::mayEndChapter() {
 }
 
 Variable *Diagram::later(Variable *L, Variable *R) {
-  return !L || (R && std::pair(R->Chapter, L->Level) > std::pair(L->Chapter, R->Level)) ? R : L;
+  return !L || (R && std::pair(R->Chapter, L->Level) >
+                         std::pair(L->Chapter, R->Level))
+             ? R
+             : L;
 }
 
 void Diagram::near(Cond C) {
   if (C.isConstant())
     return;
   auto *Last = const_cast<Variable *>(C.node()->Last);
-  if (Last != Anchor && (Last->Followers++ < MaxFollowers || later(Anchor, Last) == Last))
+  if (Last != Anchor &&
+      (Last->Followers++ < MaxFollowers || later(Anchor, Last) == Last))
     Anchor = Last;
 }
 

@@ -107,8 +107,12 @@ private:
   uint64_t number() const;
 
   struct Aligned {
-    static void *getAsVoidPointer(const Node *N) { return const_cast<Node *>(N); }
-    static const Node *getFromVoidPointer(void *P) { return static_cast<Node *>(P); }
+    static void *getAsVoidPointer(const Node *N) {
+      return const_cast<Node *>(N);
+    }
+    static const Node *getFromVoidPointer(void *P) {
+      return static_cast<Node *>(P);
+    }
     static constexpr int NumLowBitsAvailable = 1;
   };
   /// A set and its complement share their nodes. With no node it is empty.
