@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 """Measures recall: deletes one release or undo call at a time, and looks for the finding.
 
-The projects take turns, and each draws at random from the toolkit calls that its database
-compiles. A deletion is found if a new leak or activation finding names its handle or its kind
+The calls are drawn at random from all the toolkit calls that the projects' databases
+compile. A deletion is found if a new leak or activation finding names its handle or its kind
 of resource. No source is written to: each command sees the changed file through a private mount,
 so `unshare --map-root-user --mount` must be allowed.
 """
@@ -77,6 +77,7 @@ class Results:
     not_analysed: set[tuple[str, str]]
 
 
+@functools.cache
 def read_releases() -> dict[str, Release]:
     """Leaves out `optional` resources: to leave one behind is no fault."""
     files = (file for file in sorted(TABLES.glob("*.yaml")) if file.stem not in OPT_IN_TABLES)
@@ -120,11 +121,11 @@ def argument_spans(code: str, start: int) -> list[tuple[int, int]]:
     return []
 
 
-def find_calls(file: Path, releases: dict[str, Release]) -> Iterator[Call]:
+def find_calls(file: Path) -> Iterator[Call]:
     """The calls outside comments, strings and directives, whether or not they are compiled."""
     code = NOT_CODE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), read(file))
     for match in CALL.finditer(code):
-        release = releases.get(match[1])
+        release = read_releases().get(match[1])
         before = code[max(0, match.start() - 80) : match.start()]
         if not release or TYPE_BEFORE.search(before):
             continue
@@ -183,6 +184,7 @@ class Project:
             for file in files:
                 if str(file).startswith(f"{self.build.parent}/"):
                     self.includers.setdefault(file, []).append(source)
+        self.calls = {file: list(find_calls(file)) for file in sorted(self.includers)}
 
     def run(
         self, command: list[str], change: tuple[Path, str] | None = None, folder: str | None = None
@@ -210,7 +212,7 @@ class Project:
         }
         return Results(leaks, {(p["file"], p["function"]) for p in output["not_analysed"]})
 
-    def compiled_calls(self, file: Path, calls: list[Call]) -> dict[int, tuple[Path, bool]]:
+    def compiled_calls(self, file: Path) -> dict[int, tuple[Path, bool]]:
         """Preprocesses the file with its calls marked, once for each language that includes it.
 
         Maps the offset of each name that survives to a source that compiles it, and to whether a
@@ -218,7 +220,7 @@ class Project:
         """
         if file not in self.compiled:
             text = read(file)
-            for offset in sorted((c.name_offset for c in calls if c.file == file), reverse=True):
+            for offset in sorted((c.name_offset for c in self.calls[file]), reverse=True):
                 text = f"{text[:offset]}{MARKER}{offset}_{text[offset:]}"
             self.compiled[file] = {}
             for source in {source.suffix: source for source in self.includers[file]}.values():
@@ -256,35 +258,23 @@ class Project:
         is_complete = all(file != str(call.file) for file, _ in before.not_analysed)
         return "missed", "" if is_complete else "(some of the file is not analysed)"
 
-    def deletions(self, releases: dict[str, Release], seed: int) -> Iterator[str]:
-        """Tries the calls in random order, and yields a line for each that has a verdict."""
-        calls = [call for file in sorted(self.includers) for call in find_calls(file, releases)]
-        random.Random(f"{seed} {self.name}").shuffle(calls)
-        for call in calls:
-            place = self.compiled_calls(call.file, calls).get(call.name_offset)
-            if not place:
-                continue
-            source, is_pasted = place
-            verdict, detail = "skipped", "the call cannot be removed"
-            if changed := delete(call, is_pasted):
-                verdict, detail = self.try_deletion(call, source, changed)
-            self.totals[verdict] += 1
-            where = f"{call.file.relative_to(self.build.parent)}:{call.line}"
-            spelling = " ".join(read(call.file)[slice(*call.span)].split())
-            line = "\t".join([self.name, where, spelling, verdict, detail]).rstrip()
-            if verdict == "skipped":
-                print(line, file=sys.stderr)
-            else:
-                yield line
-
-
-def take_turns(sources: list[Iterator[str]]) -> Iterator[str]:
-    """One line from each in turn. Unlike `zip`, it asks for no line that it does not yield."""
-    while sources:
-        source = sources.pop(0)
-        if line := next(source, None):
-            yield line
-            sources.append(source)
+    def try_call(self, call: Call) -> str | None:
+        """A line with the verdict, unless the call is not compiled or cannot be deleted."""
+        place = self.compiled_calls(call.file).get(call.name_offset)
+        if not place:
+            return None
+        source, is_pasted = place
+        verdict, detail = "skipped", "the call cannot be removed"
+        if changed := delete(call, is_pasted):
+            verdict, detail = self.try_deletion(call, source, changed)
+        self.totals[verdict] += 1
+        where = f"{call.file.relative_to(self.build.parent)}:{call.line}"
+        spelling = " ".join(read(call.file)[slice(*call.span)].split())
+        line = "\t".join([self.name, where, spelling, verdict, detail]).rstrip()
+        if verdict != "skipped":
+            return line
+        print(line, file=sys.stderr)
+        return None
 
 
 def summary(name: str, totals: Counter[str]) -> str:
@@ -308,14 +298,15 @@ def main() -> None:
     )
     options = parser.parse_args()
 
-    releases = read_releases()
     with tempfile.TemporaryDirectory(prefix="cudaleak-recall-") as scratch:
         projects = [
             Project(build, options.cudaleak, Path(scratch), options.quick)
             for build in options.builds
         ]
-        turns = [project.deletions(releases, options.seed) for project in projects]
-        for line in itertools.islice(take_turns(turns), options.count):
+        calls = [(p, call) for p in projects for found in p.calls.values() for call in found]
+        random.Random(options.seed).shuffle(calls)
+        lines = filter(None, (project.try_call(call) for project, call in calls))
+        for line in itertools.islice(lines, options.count):
             print(line, flush=True)
 
     print()
