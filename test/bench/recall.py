@@ -4,7 +4,10 @@
 
 The calls are drawn at random from all the toolkit calls that the projects' databases
 compile. A deletion is found if a new leak or activation finding names its handle or its kind
-of resource. No source is written to: each command sees the changed file through a private mount,
+of resource. A `cudaDeviceReset` would release the handle all the same, so the file has none,
+before or after.
+
+No source is written to: each command sees the changed file through a private mount,
 so `unshare --map-root-user --mount` must be allowed.
 """
 
@@ -41,6 +44,9 @@ CALL = re.compile(r"(?:::)?(?:\w+::)*\b(\w+?)(?:_v\d)?\s*\(")
 TYPE_BEFORE = re.compile(r"\b(?!(?:return|else|do)\b)\w+\s+$")
 MEMBER_BEFORE = re.compile(r"(?:\.|->)\s*$")
 MARKER = "CUDALEAK_RECALL_"
+
+# A file, and the text that it seems to have.
+Change = tuple[Path, str]
 
 
 @dataclass(frozen=True)
@@ -154,6 +160,10 @@ def delete(call: Call, is_pasted: bool) -> str | None:
     return text[:start] + "0" + "\n" * text.count("\n", start, end) + text[end:]
 
 
+def without_resets(text: str) -> str:
+    return re.sub(r"(?:::)?\bcudaDeviceReset\(\)", "cudaSuccess", text)
+
+
 def last_name(expression: str) -> str | None:
     """'buffer', from `(void *)state->buffer[i]`."""
     names = re.findall(r"[A-Za-z_]\w*(?!\w*\()", re.sub(r"\[[^]]*\]", "", expression))
@@ -164,7 +174,7 @@ class Project:
     def __init__(self, build: Path, cudaleak: str, scratch: Path, quick: bool) -> None:
         self.build, self.cudaleak, self.scratch = build.resolve(), cudaleak, scratch
         self.quick = quick
-        self.unchanged: dict[Path | None, Results] = {}
+        self.unchanged: dict[tuple[Path | None, Change | None], Results] = {}
         self.name = self.build.parent.name
         self.compiled: dict[Path, dict[int, tuple[Path, bool]]] = {}
         self.totals: Counter[str] = Counter()
@@ -187,7 +197,7 @@ class Project:
         self.calls = {file: list(find_calls(file)) for file in sorted(self.includers)}
 
     def run(
-        self, command: list[str], change: tuple[Path, str] | None = None, folder: str | None = None
+        self, command: list[str], change: Change | None = None, folder: str | None = None
     ) -> str:
         """The output of `command`, to which the file in `change` seems to have that text."""
         if change:
@@ -201,7 +211,7 @@ class Project:
             sys.exit(f"{' '.join(command)} failed:\n{result.stderr.decode(errors='replace')}")
         return result.stdout.decode(errors="surrogateescape")
 
-    def check(self, source: Path | None, change: tuple[Path, str] | None = None) -> Results:
+    def check(self, source: Path | None, change: Change | None = None) -> Results:
         """Checks one source, or else the whole project."""
         command = [self.cudaleak, "check", "--format=json", "--no-baseline", "-p", str(self.build)]
         output = json.loads(self.run([*command, str(source)] if source else command, change))
@@ -242,11 +252,14 @@ class Project:
         def describe(finding: Finding) -> str:
             return f"{Path(finding.file).name}:{finding.line}: {finding.message}"
 
+        text = without_resets(read(call.file))
+        base = None if text == read(call.file) else (call.file, text)
         # The finding may be in another file, such as a caller's or the constructor's.
         for scope in [source] if self.quick else [source, None]:
-            if scope not in self.unchanged:
-                self.unchanged[scope] = self.check(scope)
-            before, after = self.unchanged[scope], self.check(scope, (call.file, changed))
+            if (scope, base) not in self.unchanged:
+                self.unchanged[scope, base] = self.check(scope, base)
+            before = self.unchanged[scope, base]
+            after = self.check(scope, (call.file, without_resets(changed)))
             if after.not_analysed - before.not_analysed:
                 return "skipped", "the changed file could not be analysed"
             for finding in sorted(after.leaks - before.leaks):
