@@ -60,6 +60,7 @@ enum class Action {
   Borrow,   ///< Keeps none of its arguments.
   Measure,  ///< Writes an amount of free or used memory to the operand.
   Wait,     ///< Blocks on an event or a stream.
+  View,     ///< Hands out something that lives as long as a handle does.
 };
 
 /// Where a call's handle is.
@@ -89,6 +90,8 @@ struct Effect {
   /// The factors of the size in bytes, if it is known. A Release with a size
   /// takes every handle in that range.
   std::vector<Operand> Bytes;
+  /// For View, the argument that is that handle.
+  unsigned Viewed = 0;
 };
 
 /// How a function relates to the calling thread's current context.

@@ -49,6 +49,7 @@ constexpr Verb Verbs[] = {
     {"borrow", Action::Borrow, 0, Nothing, "borrow"},
     {"measure", Action::Measure, 0, Outputs, "measure *arg0"},
     {"wait", Action::Wait, 0, setOf(Form::None, Form::Value), "wait arg0"},
+    {"view", Action::View, 0, setOf(Form::Address), "view *arg0 of arg1"},
 };
 
 constexpr std::pair<StringLiteral, ContextUse> ContextWords[] = {
@@ -169,6 +170,12 @@ static Error parseEffect(const Verb &V, ArrayRef<StringRef> Words,
       (Into.On.Where == Form::Value && !Into.On.Fields.empty()))
     return misuse(V, "cannot act on '" + Text + "'");
 
+  if (V.Does == Action::View) {
+    StringRef Viewed = Words.size() == 2 && Words[0] == "of" ? Words[1] : "";
+    return consumeArgument(Viewed, Into.Viewed) && Viewed.empty()
+               ? Error::success()
+               : misuse(V, "needs the argument that is viewed");
+  }
   if (Words.empty())
     return Error::success();
   if (V.Kinds != Handles || Words.front() != "bytes")

@@ -139,6 +139,20 @@ void Application::adopt(const Resource &From, Resource &To) {
     To.Releases.emplace_back(To.Released, wrap(From.Releases[0].second));
 }
 
+/// A destructor may consult another object, of which nothing is known here, to
+/// learn whether its handle is still to be released. It is taken to know best.
+void Application::deferToOwner(const Value &Released, Cond When) {
+  auto IsForeign = [](const Variable &V) {
+    return V.Otherwise == NoSurprise && V.Subject->K == Term::Initial &&
+           V.Subject->Of == Sort::Bool && V.Subject->isInput() &&
+           V.Subject->A->K == Term::Field;
+  };
+  for (auto [Guard, T] : Released)
+    if (T->K == Term::Handle && When.dependsOn(IsForeign))
+      Run.Book.resource(T).Excused |=
+          Run.Running & Guard & (When.forSome(IsForeign) - When);
+}
+
 Value Application::apply(Execution::CallSite &At) {
   Site = &At;
   const bool ReleasesOnly = At.Flags & (CallCheck | CallEventually);
@@ -187,7 +201,10 @@ Value Application::apply(Execution::CallSite &At) {
   std::optional<Guard> Outer;
   llvm::SmallVector<Alternative> Freed;
   for (Effect E : Callee.Effects) {
-    E.When = Here & translate(E.When);
+    const Cond Happens = translate(E.When);
+    E.When = Here & Happens;
+    if (E.K == Effect::Release && (At.Flags & CallImplicit))
+      deferToOwner(translate(E.On), Happens);
     if (!E.When && E.K != Effect::Release && E.K != Effect::Undo)
       continue;
     const Value On = E.On ? translate(E.On) : Value();

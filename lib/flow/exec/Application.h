@@ -28,6 +28,7 @@ private:
   Cond translate(Cond);
   const Trace *wrap(const Trace *);
   void applyReleases(Execution::CallSite &);
+  void deferToOwner(const Value &Released, Cond When);
   void adopt(const Resource &From, Resource &To);
 
   Execution &Run;

@@ -87,9 +87,34 @@ void Execution::runRange(size_t Begin, size_t End) {
       if (Level == Detail::SomePaths &&
           (I.Op == Opcode::Call || I.Op == Opcode::Branch))
         prune();
-      step(I, Top->Regs[At]);
+      if (!repeatsFailure(At))
+        step(I, Top->Regs[At]);
     }
   }
+}
+
+/// A check macro may name its argument again to print the status. A call that
+/// has just failed is taken to fail in the same way, and so to do nothing.
+bool Execution::repeatsFailure(Reg Call) {
+  const Instr &I = Top->F.Code[Call];
+  if ((I.Op != Opcode::Status && I.Op != Opcode::Call) ||
+      I.Type != Sort::Status || place(I).site().Macro == 0)
+    return false;
+  const Site &Here = place(I).site();
+  llvm::erase_if(Top->MacroCalls, [&](Reg Earlier) {
+    const Site &There = place(Top->F.Code[Earlier]).site();
+    return Earlier >= Call || There.Line != Here.Line ||
+           There.Column != Here.Column;
+  });
+  for (const Reg Earlier : Top->MacroCalls) {
+    if (place(Top->F.Code[Earlier]).site().Callee == Here.Callee &&
+        !Running.meets(Alg.equals(reg(Earlier), 0))) {
+      Top->Regs[Call] = reg(Earlier);
+      return true;
+    }
+  }
+  Top->MacroCalls.push_back(Call);
+  return false;
 }
 
 Value Execution::reg(Reg R) {

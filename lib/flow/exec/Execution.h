@@ -124,6 +124,8 @@ private:
     std::vector<Cond> Waiting;
     std::vector<Variable *> Anchors;
     std::vector<size_t> TryTimes;
+    /// The calls so far in the latest use of a macro.
+    llvm::SmallVector<Reg, 4> MacroCalls;
     Cond Returns, Throws;
     Value Result;
   };
@@ -140,6 +142,7 @@ private:
   void enter(Frame &);
   void runRange(size_t Begin, size_t End);
   void step(const Instr &, Value &Out);
+  bool repeatsFailure(Reg);
   void branch(const Instr &);
   void mark(const Instr &);
   void exit(const Instr &);

@@ -197,6 +197,24 @@ bool Ledger::certainlyFollows(Cond Later, Cond Earlier, const Term *On) {
              [](const Variable &V) { return V.Otherwise != NoSurprise; }));
 }
 
+/// Whether the latest reset has taken the caller's handle that \p E releases.
+bool Ledger::followsReset(const Effect &E) const {
+  if (!(E.When & LastReset.When).barring(AnySurprise))
+    return false;
+  // The context in one object need not be that of a handle in another.
+  if (ResetContext->K == Term::Initial && E.On->K == Term::Initial &&
+      ResetContext->A->K == Term::Field &&
+      !E.On->isReachedFrom(ResetContext->A->object()))
+    return false;
+  // A flag behind a pointer may be the one that says that the context is gone.
+  return !E.When.given(LastReset.When).dependsOn([&](const Variable &V) {
+    return V.Subject != E.On && V.Otherwise == NoSurprise &&
+           V.Subject->K == Term::Initial &&
+           V.Subject->A->object() != E.On->root() &&
+           V.Subject->A->object()->K == Term::Initial;
+  });
+}
+
 void Ledger::releaseInput(Effect E) {
   if (E.By.At && E.On->K == Term::Param)
     BorrowedReleases.push_back(E.By.At);
@@ -208,8 +226,7 @@ void Ledger::releaseInput(Effect E) {
     Misuses.push_back({Misuse::DoubleRelease, E.When & Earlier.When, E.On, E.Of,
                        E.At, Earlier.At});
     E.When -= Earlier.When;
-  } else if (E.Of->Resource.FreedByReset &&
-             (E.When & LastReset.When).barring(AnySurprise)) {
+  } else if (E.Of->Resource.FreedByReset && followsReset(E)) {
     Misuses.push_back({Misuse::LateRelease, E.When & LastReset.When, E.On, E.Of,
                        E.At, LastReset.At});
     E.Mode = static_cast<uint8_t>(ReleaseMode::Eventually);
@@ -334,6 +351,7 @@ void Ledger::reset(const Effect &E) {
     R.Sweeper = E.At;
   }
   LastReset = {LastReset.When | E.When, E.At};
+  ResetContext = E.On;
   record(E);
 }
 

@@ -234,6 +234,7 @@ private:
   void forgive(const Effect &);
   void forgiveArrayOf(const Term *Unknown, Cond When);
   void noteField(Resource &, const Term *Address) const;
+  bool followsReset(const Effect &) const;
   bool certainlyFollows(Cond Later, Cond Earlier, const Term *On);
 
   Algebra &Alg;
@@ -242,6 +243,7 @@ private:
   llvm::MapVector<const Term *, Past> ReleasedInputs;
   /// The latest reset, if the device or context has not changed since.
   Past LastReset;
+  const Term *ResetContext = nullptr;
   /// Where each heap object's address was stored.
   llvm::DenseMap<const Term *, const Term *> Homes;
   unsigned Epoch = 0;

@@ -294,6 +294,12 @@ void Lowering::lowerEffect(const Invocation &Call, const model::Effect &E,
   case Action::Wait:
     apply(Opcode::Mark, MarkKind::Wait, Zero, Call.At);
     break;
+  case Action::View:
+    // Whoever holds a part of a handle holds the handle.
+    if (Address != Zero && E.Viewed < Call.Args.size())
+      store(Address, index(value(Call.Args[E.Viewed]), unknown(Sort::Signed)),
+            Of, Call.At);
+    break;
   case Action::Borrow:
     break;
   }

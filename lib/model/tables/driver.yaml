@@ -144,11 +144,15 @@ functions:
     cuModuleLoadData: acquire module *arg0, needs-context
     cuModuleLoadDataEx: acquire module *arg0, needs-context
     cuModuleLoadFatBinary: acquire module *arg0, needs-context
+    cuModuleGetFunction: view *arg0 of arg1
+    cuModuleGetGlobal: view *arg0 of arg2
     cuModuleUnload: release module arg0
     cuLinkCreate: acquire link-state *arg3, needs-context
     cuLinkDestroy: release link-state arg0
     cuLibraryLoadData: acquire driver-library *arg0
     cuLibraryLoadFromFile: acquire driver-library *arg0
+    cuLibraryGetKernel: view *arg0 of arg1
+    cuLibraryGetModule: view *arg0 of arg1
     cuLibraryUnload: release driver-library|library arg0
 
     # Other handles.

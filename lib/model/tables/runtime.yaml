@@ -80,6 +80,7 @@ functions:
     # Other handles.
     cudaLibraryLoadData: acquire library *arg0
     cudaLibraryLoadFromFile: acquire library *arg0
+    cudaLibraryGetKernel: view *arg0 of arg1
     cudaLibraryUnload: release library|driver-library arg0
     cudaCreateTextureObject: acquire texture-object *arg0
     cudaDestroyTextureObject: release texture-object|driver-texture-object arg0
