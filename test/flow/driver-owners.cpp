@@ -107,3 +107,16 @@ void destroyAll(std::vector<Device *> &devices) {
   for (Device *each : devices)
     delete each;
 }
+
+// Its other methods switch to a context that they are given, which is no guard.
+struct Copier {
+  void clear(CUcontext *on, CUdeviceptr data) {
+    cuCtxSetCurrent(*on);
+    cuMemsetD8(data, 0, 8);
+  }
+  void mark(CUcontext *on, CUdeviceptr data) {
+    cuCtxSetCurrent(*on);
+    cuMemsetD8(data, 1, 8);
+  }
+  void copy(CUdeviceptr to, CUdeviceptr from) { cuMemcpyDtoD(to, from, 8); }
+};

@@ -204,7 +204,10 @@ void Judge::noteContextUse() {
       HasContext |= E.When;
       Out.MakesContext = true;
     } else if (E.K == Effect::Switch && E.Of->Resource.GivesContext && !Guard) {
-      Guard = E.At->At;
+      // A context that comes with the call is none that siblings could share.
+      const Term *From = E.On->root();
+      if (From->K != Term::Param || From == subject())
+        Guard = E.At->At;
     } else if (E.K == Effect::NeedsContext) {
       if (E.Mode != 0 || HasContext.meets(E.When))
         Out.ContextGuard = Guard;
