@@ -182,6 +182,8 @@ def run(bench: Bench, wanted: list[str]) -> None:
         show("cudaleak, one edit", edited, edited.cpu / parse.cpu, "x that file's bare parse")
     if "serial" in wanted:
         serial = bench.project("serial-cache", 1)
+        if bench.results("serial-cache") != bench.results("cache"):
+            raise SystemExit("the results differ with one worker")
         show("cudaleak, one worker", serial, serial.wall / cold.wall, "x cold, in wall time")
     peers: dict[str, Callable[[], Cost]] = {
         "clang": lambda: bench.each_file(bench.syntax_only),
