@@ -24,6 +24,10 @@ public:
   /// \p From, in an order that does not depend on scheduling.
   virtual std::vector<const Unit *> sharers(const Unit &From,
                                             llvm::StringRef Symbol) = 0;
+
+  /// All the units of the program that \p From is in. Empty if they are not
+  /// known, or if it is in a library, whose callers may be anywhere.
+  virtual std::vector<const Unit *> program(const Unit &From) = 0;
 };
 
 struct Options {

@@ -56,6 +56,10 @@ static std::vector<Node> buildGraph(const Program &Units,
         Each.Edges.push_back(&Nodes[Target]);
       }
     }
+    for (size_t Other : Table.program(Index)) {
+      Links.push_back(Table.members()[Other].Unit);
+      Each.Edges.push_back(&Nodes[Other]);
+    }
     Each.Own = hashOf(Links);
     sort(Each.Edges);
     Each.Edges.erase(unique(Each.Edges), Each.Edges.end());

@@ -11,6 +11,8 @@ using namespace llvm;
 
 namespace cudaleak::project {
 
+static constexpr size_t MaxProgramFiles = 32;
+
 static bool definesMain(const Member &Each) {
   static const Hash Main = hashBytes("main");
   return binary_search(Each.Defined, Main);
@@ -33,6 +35,7 @@ LinkTable::LinkTable(std::vector<Member> All) : Members(std::move(All)) {
     const Member &Each = Members[Index];
     if (!Each.Target.empty() && definesMain(Each))
       Programs.insert(Each.Target);
+    Targets[Each.Target].push_back(Index);
     for (Hash Symbol : Each.Defined)
       Definers[Symbol].push_back(Index);
     for (Hash Symbol : Each.Shared)
@@ -47,6 +50,14 @@ bool LinkTable::inSameTarget(size_t A, size_t B) const {
 bool LinkTable::isInProgram(size_t Index) const {
   return definesMain(Members[Index]) ||
          Programs.contains(Members[Index].Target);
+}
+
+ArrayRef<size_t> LinkTable::program(size_t From) const {
+  const std::string &Target = Members[From].Target;
+  ArrayRef<size_t> All = Targets.at(Target);
+  return Programs.contains(Target) && All.size() <= MaxProgramFiles
+             ? All
+             : ArrayRef<size_t>();
 }
 
 bool LinkTable::mayLink(size_t A, size_t B) const {
@@ -130,6 +141,14 @@ std::vector<const flow::Unit *> TableLinker::sharers(const flow::Unit &From,
   for (size_t Index : Table.sharers(indexOf(From), hashBytes(Symbol)))
     if (const flow::Unit *Loaded = unit(Index))
       Result.push_back(Loaded);
+  return Result;
+}
+
+std::vector<const flow::Unit *> TableLinker::program(const flow::Unit &From) {
+  std::vector<const flow::Unit *> Result;
+  for (size_t Index : Table.program(indexOf(From)))
+    if (!Result.emplace_back(unit(Index)))
+      return {};
   return Result;
 }
 

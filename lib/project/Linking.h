@@ -38,6 +38,10 @@ public:
   std::optional<size_t> definer(size_t From, Hash Symbol) const;
   std::vector<size_t> sharers(size_t From, Hash Symbol) const;
 
+  /// The members of the same executable, unless they are too many to read for
+  /// the sake of one.
+  llvm::ArrayRef<size_t> program(size_t From) const;
+
   /// Whether a member may be in one program with another.
   bool mayLink(size_t A, size_t B) const;
   /// Whether a call may reach a definition in another member.
@@ -51,6 +55,7 @@ private:
   std::vector<Member> Members;
   llvm::DenseMap<Hash, std::vector<size_t>> Definers, Sharers;
   llvm::StringSet<> Programs;
+  llvm::StringMap<std::vector<size_t>> Targets;
 };
 
 /// Serves the analysis from a table, and reads units when they are asked for.
@@ -67,6 +72,7 @@ public:
   const flow::Unit *definer(const flow::Unit &From, llvm::StringRef) override;
   std::vector<const flow::Unit *> sharers(const flow::Unit &From,
                                           llvm::StringRef) override;
+  std::vector<const flow::Unit *> program(const flow::Unit &From) override;
 
 private:
   size_t indexOf(const flow::Unit &);

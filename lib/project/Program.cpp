@@ -69,6 +69,11 @@ void Program::readOutlines() {
 
 void Program::findProviders(size_t From, const LinkTable &Table, bool IsWanted,
                             DenseSet<size_t> &Found) const {
+  // Its callers decide whether a failure ends the process.
+  if (IsWanted)
+    for (size_t Other : Table.program(From))
+      if (!Files[Other].Result)
+        Found.insert(Other);
   for (const Need &Each : Files[From].Result->Needed) {
     // Who else uses a field matters only where that field is judged.
     if (Each.IsShared && !IsWanted)
@@ -89,7 +94,8 @@ Error Program::lowerCallees() {
   copy_if(seq(Files.size()), std::back_inserter(Newest),
           [&](size_t Index) { return Files[Index].Result.has_value(); });
   if (Newest.size() == Files.size() || all_of(Newest, [&](size_t Index) {
-        return Files[Index].Result->Needed.empty();
+        return Files[Index].Result->Needed.empty() &&
+               Files[Index].Target.empty();
       }))
     return Error::success();
 

@@ -120,3 +120,48 @@ struct Copier {
   }
   void copy(CUdeviceptr to, CUdeviceptr from) { cuMemcpyDtoD(to, from, 8); }
 };
+
+void keepKernelOrThrow(const void *image, CUfunction *kept) {
+  CUmodule module;
+  CHECK(cuModuleLoadData(&module, image));
+  CHECK(cuModuleGetFunction(kept, module, "run"));
+}
+
+// It gives up the reference that the mapping was made with, too.
+static void unmap(CUdeviceptr address) {
+  CUmemGenericAllocationHandle again;
+  cuMemRetainAllocationHandle(&again, (void *)address);
+  cuMemRelease(again);
+  cuMemUnmap(address, 8);
+  cuMemRelease(again);
+}
+
+CUresult fillMapped(CUdeviceptr address, const CUmemAllocationProp *kind) {
+  CUmemGenericAllocationHandle memory;
+  CHECK(cuMemCreate(&memory, 8, kind, 0));
+  if (cuMemMap(address, 8, 0, memory, 0) != CUDA_SUCCESS)
+    std::terminate();
+  if (CUresult status = cuMemsetD8(address, 0, 8)) {
+    unmap(address);
+    return status;
+  }
+  cuMemUnmap(address, 8);
+  return cuMemRelease(memory);
+}
+
+// Its loss is reported here, and not again in each caller.
+template <class Work> static CUresult timeEach(size_t count, Work work) {
+  std::vector<CUevent> events(count);
+  for (size_t i = 0; i < count; ++i) {
+    if (CUresult status = cuEventCreate(&events[i], 0)) // expect: leak-on-error
+      return status;
+    work();
+  }
+  for (size_t i = 0; i < count; ++i)
+    cuEventDestroy(events[i]);
+  return CUDA_SUCCESS;
+}
+
+CUresult timeNothing(size_t count, void (*work)()) { return timeEach(count, work); }
+static void idle() {}
+CUresult timeIdle(size_t count) { return timeEach(count, idle); }

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <cuda_runtime.h>
+#include <memory>
 #include <vector>
 
 #define CHECK(call) do { if ((call) != cudaSuccess) abort(); } while (0)
@@ -140,4 +141,37 @@ public:
   explicit FilledEitherWay(size_t size) { cudaMalloc(&data, size); }
   void allocate(size_t size) { cudaMalloc(&data, size); }
   ~FilledEitherWay() { cudaFree(data); }
+};
+
+// A copy of it would not compile.
+class Arena {
+  std::vector<std::unique_ptr<int>> parts;
+  void *data = nullptr;
+
+public:
+  ~Arena() { cudaFree(data); }
+};
+
+// Nothing sets its flag, so nothing throws.
+class Untimed : NoCopies {
+  bool timed = false;
+  cudaEvent_t start = nullptr;
+
+public:
+  ~Untimed() {
+    if (timed && cudaEventDestroy(start) != cudaSuccess)
+      throw 1;
+  }
+};
+
+class Timed : NoCopies {
+  bool timed = false;
+  cudaEvent_t start = nullptr;
+
+public:
+  void time() { timed = cudaEventCreate(&start) == cudaSuccess; }
+  ~Timed() {
+    if (timed && cudaEventDestroy(start) != cudaSuccess)
+      throw 1; // expect: throwing-cleanup
+  }
 };

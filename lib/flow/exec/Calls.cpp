@@ -97,7 +97,7 @@ Value Execution::callInline(const Function &F, llvm::ArrayRef<Value> Args,
 
   // What the callee loses by itself is reported when it is analysed alone.
   for (Resource &R : llvm::drop_begin(Book.Resources, FirstResource)) {
-    const Term *Object = R.Holder ? R.Holder->object() : nullptr;
+    const Term *Object = R.Holder ? Book.variableOf(R.Holder) : nullptr;
     const bool StaysInside = R.Handle ? Object && Object->K == Term::Local &&
                                             Object->Imm >= Callee.FirstSlot
                                       : static_cast<bool>(R.Released);

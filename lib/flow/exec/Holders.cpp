@@ -205,7 +205,13 @@ void Ledger::noteStore(const Memory::Cell &C, const Value &New, Cond When,
     if (T->K != Term::Handle)
       continue;
     Resource &Old = resource(T);
-    const Cond Replaced = (When & Guard & Old.Live) - New.is(T);
+    Cond Replaced = When & Guard & Old.Live;
+    // A pointer that is moved along still leads to the handle.
+    for (auto [Where, Now] : New)
+      forEachReference(Now, [&](const Term *Base) {
+        if (Base == T)
+          Replaced -= Where;
+      });
     if (!Replaced)
       continue;
     if (At && (C.Address == Old.FirstHolder || C.Address == Old.Holder)) {

@@ -113,8 +113,10 @@ void Judge::judgeCleanupThrows() {
     const Trace *Call = T.At;
     if (Call->Inner && !Call->IsImplicit && Call->At.callee().empty())
       Call = Call->Inner;
-    Defect &D =
-        add(Defect::Kind::ThrowsFromCleanup, Call->At, "", Cleanup->Of).Fault;
+    Candidate &C =
+        add(Defect::Kind::ThrowsFromCleanup, Call->At, "", Cleanup->Of);
+    noteSetFlags(C, Leaves);
+    Defect &D = C.Fault;
     addFailure(D, Run, Choices::pathIn(Leaves), Leaves);
     if (D.Steps.empty())
       addStep(D, Step::Kind::Releases, Cleanup->At->At);

@@ -4,6 +4,7 @@
 
 #include "flow/judge/Judge.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace cudaleak::flow {
 
@@ -55,6 +56,19 @@ Candidate &Judge::add(Defect::Kind What, Place At, llvm::StringRef Subject,
       Candidate{makeDefect(What, At, F.Name, Subject, Of)});
 }
 
+void Judge::noteSetFlags(Candidate &C, Cond Bad) {
+  llvm::SmallSetVector<const Term *, 4> Flags;
+  Bad.forEachTest([&](const Variable &V) {
+    const Term *T = V.Subject;
+    if (T->K == Term::Initial && T->Of == Sort::Bool &&
+        T->A->userField() == T->A && !T->A->field().IsPublic)
+      Flags.insert(T);
+  });
+  for (const Term *T : Flags)
+    if (!Bad.meets(Run.Alg.equals(T, 0)))
+      C.SetFlags.push_back(&T->A->field());
+}
+
 Choices Judge::clearestPath(Cond Bad) const {
   const Cond Normal = succeeding(Bad);
   // A call that fails can be made to fail at run time, so it shows best.
@@ -63,6 +77,7 @@ Choices Judge::clearestPath(Cond Bad) const {
 }
 
 Choices Judge::explainExit(Candidate &C, Cond Bad) {
+  noteSetFlags(C, Bad);
   const Choices Path = clearestPath(Bad);
   if (!succeeding(Bad)) {
     C.Fault.When = Defect::Trigger::ErrorReturn;

@@ -59,6 +59,7 @@ private:
 
   Candidate &add(Defect::Kind, Place At, llvm::StringRef Subject,
                  const Family *);
+  void noteSetFlags(Candidate &, Cond Bad);
   Choices clearestPath(Cond Bad) const;
   /// Explains one of the paths \p Bad, and if they all hold a failure leaves it
   /// to the callers to say whether the process outlives it.

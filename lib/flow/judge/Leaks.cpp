@@ -67,6 +67,11 @@ void Judge::judgeHandle(Resource &R) {
   const Cond Lost = atEnd(R.owed() - Held.lookup(R.Handle));
   if (!Lost || R.IsLazy)
     return;
+  // What is kept only through a view of it is meant to go with its context.
+  if (!R.kind().IsMemory && R.Releases.empty() && R.Holder &&
+      R.Holder->K == Term::Local && !Run.Result.is(R.Handle) &&
+      (R.Live & Held.lookup(R.Handle)).meets(Run.Returns - Errors))
+    return;
   // A test may expect the acquisition to fail.
   if (R.Releases.empty() && llvm::any_of(Book.Effects, [&](const Effect &E) {
         return E.K == Effect::TestFails &&
@@ -133,11 +138,10 @@ void Judge::judgeHandle(Resource &R) {
       D.What = HasDestructor ? Defect::Kind::MemberNeverReleased
                              : Defect::Kind::Lost;
   }
-  // A mapping can give the handle back, if it outlives the function.
-  if (!Path.takes(Errors) &&
-      R.kind().Lifetime == model::Resource::Kind::Counted &&
+  // A mapping can give the handle back.
+  if (R.kind().Lifetime == model::Resource::Kind::Counted &&
       llvm::any_of(Book.Resources, [&](const Resource &Other) {
-        return !Other.Handle && Path.takes(Other.Live);
+        return !Other.Handle && Path.takes(Other.Acquired);
       })) {
     C.Needs = Candidate::Proviso::UnlessRecovered;
     C.Key = R.Of->Id;

@@ -41,6 +41,10 @@ public:
   std::vector<const Unit *> sharers(const Field &);
   /// The units that may hold a free function of a struct that \p From uses.
   std::vector<const Unit *> sharers(const Record &, const Unit &From);
+  /// See Linker::program.
+  std::vector<const Unit *> program(const Unit &U) {
+    return Link ? Link->program(U) : std::vector<const Unit *>();
+  }
   Options options() const { return Opts; }
 
   bool siblingUndoes(const Function &, const Family &) override;

@@ -34,6 +34,8 @@ struct Candidate {
   /// The acquisition that it is about, of which only one defect is reported.
   Place Acquisition;
   llvm::SmallVector<const Field *, 2> Links;
+  /// The private flags that have to be set for it to happen.
+  llvm::SmallVector<const Field *, 1> SetFlags;
 };
 
 /// A handle that a function leaves in a field or a thread's variable.

@@ -121,6 +121,8 @@ bool UnitJudge::isRecovered(uint64_t FamilyId) const {
 bool UnitJudge::provisoHolds(const Candidate &C, const Report &In) {
   if (C.Acquisition && C.Acquisition.In != &U && isMemberDefect(C.Acquisition))
     return false;
+  if (llvm::any_of(C.SetFlags, [&](auto *Flag) { return isNeverSet(*Flag); }))
+    return false;
   if (C.Needs == Candidate::Proviso::None)
     return true;
   if (C.Needs == Candidate::Proviso::IfProcessGoesOn)
@@ -159,17 +161,59 @@ bool UnitJudge::provisoHolds(const Candidate &C, const Report &In) {
 /// False only if every caller of the function is visible, and each ends the
 /// process after the failure.
 bool UnitJudge::processGoesOn(const Defect &D) {
-  if (llvm::none_of(Reports, [&](auto *R) { return R->Absorbs.contains(&D); }))
-    return true;
-  return llvm::any_of(Reports, [&](const Report *R) {
-    const Function &F = *R->Of;
-    const bool PassesItOn =
-        R->Result && !F.is(Function::Main) &&
-        llvm::any_of(R->Result->Effects,
-                     [&](const Effect &E) { return E.Fault == &D; });
-    const bool HasOtherCallers =
-        Whole.users(F).empty() || (F.is(Function::External) && !Main);
-    return R->Survives.contains(&D) || (PassesItOn && HasOtherCallers);
+  std::vector<const Unit *> Units = Whole.program(U);
+  const bool IsClosed = Main || !Units.empty();
+  if (Units.empty())
+    Units.push_back(&U);
+  auto IsCalled = [&](const Function &F) {
+    return !Whole.users(F).empty() || llvm::any_of(Units, [&](const Unit *In) {
+      return llvm::any_of(In->Functions, [&](const Function &Declared) {
+        return !F.Symbol.empty() && Declared.Symbol == F.Symbol &&
+               !Whole.users(Declared).empty();
+      });
+    });
+  };
+
+  bool IsAbsorbed = false;
+  for (const Unit *In : Units) {
+    for (const Report *R : Whole.reports(*In)) {
+      const Function &F = *R->Of;
+      const bool PassesItOn =
+          R->Result && !F.is(Function::Main) &&
+          llvm::any_of(R->Result->Effects,
+                       [&](const Effect &E) { return E.Fault == &D; });
+      if (R->Survives.contains(&D) ||
+          (PassesItOn &&
+           (!IsCalled(F) || (F.is(Function::External) && !IsClosed))))
+        return true;
+      IsAbsorbed |= R->Absorbs.contains(&D);
+    }
+  }
+  return !IsAbsorbed;
+}
+
+/// Whether the private flag \p Flag is only ever cleared or copied.
+bool UnitJudge::isNeverSet(const Field &Flag) const {
+  const Unit &In = *Flag.Parent;
+  const Record &Owner = recordOf(Flag);
+  if (!llvm::all_of(Owner.Methods, [&](uint32_t Method) {
+        return In.Functions[Method].is(Function::HasBody);
+      }))
+    return false;
+  return llvm::all_of(In.Functions, [&](const Function &F) {
+    auto IsFlag = [&](Reg R) {
+      return F.Code[R].Op == Opcode::Field &&
+             In.Fields[F.Code[R].Imm].Id == Flag.Id;
+    };
+    return llvm::none_of(F.Args, [&](Argument A) { return IsFlag(A.Value); }) &&
+           llvm::all_of(F.Code, [&](const Instr &I) {
+             if (I.Op == Opcode::Load || (!IsFlag(I.A) && !IsFlag(I.B)))
+               return true;
+             const Instr &New = F.Code[I.B];
+             return I.Op == Opcode::Store &&
+                    ((New.Op == Opcode::Const && New.Imm == 0) ||
+                     (New.Op == Opcode::Load && IsFlag(New.A)));
+           });
   });
 }
 

@@ -23,6 +23,7 @@ private:
   bool isRecovered(uint64_t FamilyId) const;
   bool provisoHolds(const Candidate &, const Report &);
   bool processGoesOn(const Defect &);
+  bool isNeverSet(const Field &Flag) const;
   void judgeContexts();
   void judgeSiblings(llvm::ArrayRef<const Report *>);
   bool isSetUpWithContext(const Function &Entry);

@@ -151,6 +151,20 @@ void UnitBuilder::describeCopies(const CXXRecordDecl &Class, Record &R) {
         }))))
     return;
 
+  // A container declares its copies even where its elements have none.
+  if (llvm::any_of(
+          Class.fields(),
+          [&](const FieldDecl *Member) {
+            const LibraryType Kind = Types.libraryType(Member->getType());
+            return (Kind == LibraryType::Sequence ||
+                    Kind == LibraryType::Map) &&
+                   Types.libraryType(Catalog::typeArgument(
+                       Member->getType(), Kind == LibraryType::Map ? 1 : 0)) ==
+                       LibraryType::UniquePtr;
+          }) &&
+      !Class.hasUserDeclaredMoveOperation())
+    return;
+
   const bool DeclaresMove = Class.hasUserDeclaredMoveOperation();
   R.CopiesMembers = !DeclaresMove && !Class.isAbstract() &&
                     ((Class.needsImplicitCopyConstructor() &&
