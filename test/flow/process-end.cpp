@@ -27,6 +27,18 @@ static void uncaught() {
   cudaFree(p);
 }
 
+#define MUST(call) if (call) throw std::runtime_error("failed")
+#define TEN(step) step(0); step(1); step(2); step(3); step(4); step(5); step(6); step(7); step(8); step(9)
+
+// More losses than a summary has room for.
+static void many() {
+  void *a[10], *b[10], *c[10], *d[10];
+#define ACQUIRE(i) MUST(cudaMalloc(&a[i], 8)); MUST(cudaMalloc(&b[i], 8)); MUST(cudaMalloc(&c[i], 8)); MUST(cudaMalloc(&d[i], 8))
+#define RELEASE(i) cudaFree(a[i]); cudaFree(b[i]); cudaFree(c[i]); cudaFree(d[i])
+  TEN(ACQUIRE);
+  TEN(RELEASE);
+}
+
 static void *kept;
 
 int main(int argc, char **) {
@@ -38,5 +50,6 @@ int main(int argc, char **) {
   if (survived() != cudaSuccess) cudaMemset(p, 0, 8);
   TRY(fatalForMain());
   uncaught();
+  many();
   cudaFree(p);
 }

@@ -126,7 +126,7 @@ bool UnitJudge::provisoHolds(const Candidate &C, const Report &In) {
   if (C.Needs == Candidate::Proviso::None)
     return true;
   if (C.Needs == Candidate::Proviso::IfProcessGoesOn)
-    return processGoesOn(C.Fault);
+    return processGoesOn(C.Fault, In);
 
   if (C.Needs == Candidate::Proviso::UnlessRecovered)
     return !isRecovered(C.Key);
@@ -160,7 +160,34 @@ bool UnitJudge::provisoHolds(const Candidate &C, const Report &In) {
 
 /// False only if every caller of the function is visible, and each ends the
 /// process after the failure.
-bool UnitJudge::processGoesOn(const Defect &D) {
+bool UnitJudge::processGoesOn(const Defect &D, const Report &In) {
+  // A header's function is judged where the program calls it.
+  const report::Location Where = Place{&U, In.Of->Site}.location();
+  if (Whole.users(*In.Of).empty())
+    for (const Unit *Other : Whole.program(U))
+      for (const Report *R : Whole.reports(*Other))
+        if (Other != &U && !Whole.users(*R->Of).empty() &&
+            Place{Other, R->Of->Site}.location() == Where)
+          return false;
+  if (const std::optional<bool> Known = callersGoOn(D))
+    return *Known;
+  // No caller has heard of it, so it goes the way of the function's others.
+  bool OthersEnd = false;
+  for (const Candidate &Other : In.Candidates) {
+    if (Other.Needs != Candidate::Proviso::IfProcessGoesOn)
+      continue;
+    const std::optional<bool> Known = callersGoOn(Other.Fault);
+    if (Known.value_or(false))
+      return true;
+    OthersEnd |= Known.has_value();
+  }
+  return !OthersEnd;
+}
+
+std::optional<bool> UnitJudge::callersGoOn(const Defect &D) {
+  auto [Known, IsNew] = CallersGoOn.try_emplace(&D);
+  if (!IsNew)
+    return Known->second;
   std::vector<const Unit *> Units = Whole.program(U);
   const bool IsClosed = Main || !Units.empty();
   if (Units.empty())
@@ -174,7 +201,6 @@ bool UnitJudge::processGoesOn(const Defect &D) {
     });
   };
 
-  bool IsAbsorbed = false;
   for (const Unit *In : Units) {
     for (const Report *R : Whole.reports(*In)) {
       const Function &F = *R->Of;
@@ -185,11 +211,12 @@ bool UnitJudge::processGoesOn(const Defect &D) {
       if (R->Survives.contains(&D) ||
           (PassesItOn &&
            (!IsCalled(F) || (F.is(Function::External) && !IsClosed))))
-        return true;
-      IsAbsorbed |= R->Absorbs.contains(&D);
+        return Known->second = true;
+      if (R->Absorbs.contains(&D))
+        Known->second = false;
     }
   }
-  return !IsAbsorbed;
+  return Known->second;
 }
 
 /// Whether the private flag \p Flag is only ever cleared or copied.

@@ -22,7 +22,9 @@ private:
   /// Whether the unit gives up references of this family that it did not keep.
   bool isRecovered(uint64_t FamilyId) const;
   bool provisoHolds(const Candidate &, const Report &);
-  bool processGoesOn(const Defect &);
+  bool processGoesOn(const Defect &, const Report &In);
+  /// Nothing if no caller comes to the failure.
+  std::optional<bool> callersGoOn(const Defect &);
   bool isNeverSet(const Field &Flag) const;
   void judgeContexts();
   void judgeSiblings(llvm::ArrayRef<const Report *>);
@@ -53,6 +55,7 @@ private:
   const Report *Main = nullptr;
   /// The reports that treat a field, a global or a record, by its identity.
   llvm::DenseMap<uint64_t, llvm::SmallVector<const Report *, 2>> Treaters;
+  llvm::DenseMap<const Defect *, std::optional<bool>> CallersGoOn;
   std::vector<Candidate> Found;
 };
 
