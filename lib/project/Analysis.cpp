@@ -13,7 +13,8 @@ using namespace llvm;
 namespace cudaleak::project {
 namespace {
 
-constexpr size_t FilesPerThread = 32;
+/// A worker can be replaced, and its memory given back, only between batches.
+constexpr size_t MinBatch = 64, MinFilesPerThread = 4;
 
 struct Node {
   std::vector<Node *> Edges;
@@ -194,7 +195,8 @@ Error analyzeAll(Session &Run, const Program &Units, const LinkTable &Table,
                                  .IsThreaded = Threads > 1});
   };
   const unsigned Threads = Run.Asked.Allowed.Workers;
-  if (Error Failure = JudgeAll(Stale, FilesPerThread * Threads, Threads))
+  if (Error Failure = JudgeAll(
+          Stale, std::max(MinBatch, MinFilesPerThread * Threads), Threads))
     return Failure;
   return JudgeAll(std::exchange(Suspects, {}), 1, 1);
 }

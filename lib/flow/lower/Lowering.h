@@ -186,6 +186,8 @@ private:
   Reg scalarOf(const Operand &O);
 
   // SmartPointers.cpp
+  std::optional<Reg> readPointer(llvm::StringRef Name, Reg Cell,
+                                 llvm::ArrayRef<Operand> Args);
   std::optional<Reg> lowerUniquePtr(const Invocation &, const Operand &Self,
                                     llvm::ArrayRef<Operand> Args);
   std::optional<Reg> lowerSharedPtr(const Invocation &, const Operand &Self,

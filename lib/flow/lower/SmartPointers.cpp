@@ -149,6 +149,18 @@ void Lowering::runDeleter(const Operand &Self, Reg Pointer, SiteId At,
   });
 }
 
+/// The members that only read the pointer in \p Cell.
+std::optional<Reg> Lowering::readPointer(StringRef Name, Reg Cell,
+                                         ArrayRef<Operand> Args) {
+  if (isOneOf(Name, {"get", "->", "*"}))
+    return load(Cell, Sort::Pointer);
+  if (Name == "[]")
+    return index(load(Cell, Sort::Pointer), value(Args[0]));
+  if (Name == "operator")
+    return compare(Operator::NotEqual, load(Cell, Sort::Pointer), Zero);
+  return std::nullopt;
+}
+
 std::optional<Reg> Lowering::lowerUniquePtr(const Invocation &Call,
                                             const Operand &Self,
                                             ArrayRef<Operand> Args) {
@@ -165,12 +177,8 @@ std::optional<Reg> Lowering::lowerUniquePtr(const Invocation &Call,
     store(From, Zero, Sort::Pointer, Call.At);
     return Old;
   };
-  if (isOneOf(Name, {"get", "->", "*"}))
-    return load(Cell, Sort::Pointer);
-  if (Name == "[]")
-    return index(load(Cell, Sort::Pointer), value(Args[0]));
-  if (Name == "operator")
-    return compare(Operator::NotEqual, load(Cell, Sort::Pointer), Zero);
+  if (const std::optional<Reg> Read = readPointer(Name, Cell, Args))
+    return Read;
   if (Name == "get_deleter")
     return part(Self.Where, "deleter");
   if (Name == "release")
@@ -233,12 +241,8 @@ std::optional<Reg> Lowering::lowerSharedPtr(const Invocation &Call,
   };
   const Reg Cell = CellOf(Self);
   const QualType Type = Catalog::typeArgument(Self.Type, 0);
-  if (isOneOf(Name, {"get", "->", "*"}))
-    return load(Cell, Sort::Pointer);
-  if (Name == "[]")
-    return index(load(Cell, Sort::Pointer), value(Args[0]));
-  if (Name == "operator")
-    return compare(Operator::NotEqual, load(Cell, Sort::Pointer), Zero);
+  if (const std::optional<Reg> Read = readPointer(Name, Cell, Args))
+    return Read;
   if (Name == "lock")
     return store(pointee(Call.Into),
                  select(unknown(Sort::Bool), load(Cell, Sort::Pointer), Zero,
