@@ -138,18 +138,19 @@ std::optional<const Function *> UnitJudge::teardown(const Field &Part,
   return std::nullopt;
 }
 
+static bool fits(const FieldRelease &Release, const Family &Of) {
+  return Release.Of ? llvm::is_contained(Release.Of->Accepts, Of.Id)
+                    : !Of.Resource.IsMemory;
+}
+
 /// Finds a field that is only ever released by functions that do not fit it.
 bool UnitJudge::judgeFieldMismatch(const Field &Part, const Holding &H,
                                    llvm::ArrayRef<const Report *> Candidates) {
-  auto Fits = [&](const FieldRelease &Release, const Family &Of) {
-    return Release.Of ? llvm::is_contained(Release.Of->Accepts, Of.Id)
-                      : !Of.Resource.IsMemory;
-  };
   const FieldRelease *Wrong = nullptr;
   for (const Report *R : Candidates)
     for (const FieldRelease &Release : R->FieldReleases)
       if (Release.Field == Part.Id && Release.IsDirect == H.IsDirect) {
-        if (Fits(Release, *H.Of))
+        if (fits(Release, *H.Of))
           return false;
         if (R->treats(Part.Id, Fills))
           continue;
@@ -161,7 +162,7 @@ bool UnitJudge::judgeFieldMismatch(const Field &Part, const Holding &H,
         return R->treats(Part.Id, Assigns | Lends) ||
                llvm::any_of(R->Holdings, [&](const Holding &Other) {
                  return llvm::is_contained(Other.Fields, &Part) &&
-                        Fits(*Wrong, *Other.Of);
+                        fits(*Wrong, *Other.Of);
                });
       }))
     return false;
@@ -232,7 +233,13 @@ void UnitJudge::judgeHolding(const Holding &H, const Report &Acquirer) {
     const Function *Its = Own.value_or(nullptr);
     if (Its)
       Candidates.push_back(&Whole.report(*Its));
-    if (H.Fields.size() == 1) {
+    // Other files are read only if this one has no release that fits.
+    if (H.Fields.size() == 1 && llvm::none_of(Candidates, [&](const Report *R) {
+          return llvm::any_of(R->FieldReleases, [&](const FieldRelease &Each) {
+            return Each.Field == Part->Id && Each.IsDirect == H.IsDirect &&
+                   fits(Each, *H.Of);
+          });
+        })) {
       std::vector<const Report *> All = treatersOf(*Part);
       llvm::append_range(All, Candidates);
       if (judgeFieldMismatch(*Part, H, All))
