@@ -165,7 +165,14 @@ Error analyzeAll(Session &Run, const Program &Units, const LinkTable &Table,
       return Files.drop_front(Task * BatchSize).take_front(BatchSize);
     };
     auto Work = [&](size_t Task) {
-      if (!InWorker)
+      // What the worker has kept is of use only to files that need others.
+      DenseSet<const Node *> Own;
+      for (size_t Index : Batch(Task))
+        Own.insert(&Nodes[Index]);
+      if (!InWorker || all_of(Own, [&](const Node *Each) {
+            return all_of(Each->Edges,
+                          [&](Node *To) { return Own.contains(To); });
+          }))
         InWorker.emplace(Run.Store, Units, Table, Options);
       std::vector<Verdict> Results(Batch(Task).size());
       DefaultThreadPool Pool(hardware_concurrency(Threads));

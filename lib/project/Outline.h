@@ -11,6 +11,8 @@ namespace cudaleak::project {
 
 /// Sorted hashes of identifiers.
 struct Outline {
+  static constexpr llvm::StringLiteral Kind = "outline";
+
   /// Those that look like the name, or the class, of a function with a body.
   std::vector<Hash> Defines;
   std::vector<Hash> Mentions;

@@ -58,7 +58,11 @@ void Program::readOutlines() {
     auto Text = Run.Files.disk().getBufferForFile(Each.Command->Filename);
     if (!Text)
       continue;
-    Outline Names = outline((*Text)->getBuffer());
+    const Hash Key = hashBytes((*Text)->getBuffer());
+    std::optional<Outline> Stored = Run.Store.load<Outline>(Key);
+    if (!Stored)
+      Run.Store.store(Key, Stored.emplace(outline((*Text)->getBuffer())));
+    const Outline &Names = *Stored;
     Each.LooksLikeMain = binary_search(Names.Defines, hashBytes("main"));
     for (Hash Name : Names.Defines)
       Definers[Name].push_back(Index);
