@@ -18,25 +18,6 @@ namespace cudaleak::project {
 
 static constexpr StringLiteral DatabaseName = "compile_commands.json";
 
-bool isSource(StringRef File) {
-  return is_contained({".c", ".C", ".c++", ".cc", ".cp", ".cpp", ".cu", ".cxx"},
-                      sys::path::extension(File));
-}
-
-bool isHeader(StringRef File) {
-  return is_contained({".cuh", ".h", ".H", ".h++", ".hh", ".hpp", ".hxx",
-                       ".icc", ".inc", ".inl", ".ipp", ".tcc", ".tpp"},
-                      sys::path::extension(File));
-}
-
-static bool compilesCFamily(const CompileCommand &Command) {
-  ArrayRef<std::string> Args = Command.CommandLine;
-  const auto *Language = find(Args, "-x");
-  if (Args.end() - Language > 1)
-    return is_contained({"c", "c++", "cu", "cuda"}, StringRef(Language[1]));
-  return isSource(Command.Filename) || isHeader(Command.Filename);
-}
-
 /// Clang's own reader takes the file for YAML: it accepts one that is cut
 /// short, and rejects keys that it does not know.
 static bool fromJSON(const json::Value &Value, CompileCommand &Command,
@@ -85,8 +66,7 @@ Expected<std::vector<CompileCommand>> loadDatabase(StringRef Path) {
       return Broken(toString(Errors.getError()));
     Command.Directory = absolutePath(Command.Directory, Folder);
     Command.Filename = absolutePath(Command.Filename, Command.Directory);
-    if (compilesCFamily(Command))
-      Commands.push_back(std::move(Command));
+    Commands.push_back(std::move(Command));
   }
   return Commands;
 }
@@ -105,7 +85,7 @@ static void findNewest(const std::string &Dir, unsigned Depth,
     findNewest(It->path(), Depth - 1, Newest);
 }
 
-static bool isBuildFolder(StringRef Name) {
+bool isBuildFolder(StringRef Name) {
   return Name.contains_insensitive("build") || Name == "out";
 }
 

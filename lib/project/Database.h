@@ -11,15 +11,14 @@
 
 namespace cudaleak::project {
 
-/// By the file's extension.
-bool isSource(llvm::StringRef File);
-bool isHeader(llvm::StringRef File);
-
-/// The commands for C, C++ and CUDA files, untranslated, with absolute names.
+/// All the commands, untranslated, with absolute names.
 ///
 /// \param Path A `compile_commands.json`, or the folder that holds it.
 llvm::Expected<std::vector<clang::tooling::CompileCommand>>
 loadDatabase(llvm::StringRef Path);
+
+/// Whether a folder has a name that builds are commonly given.
+bool isBuildFolder(llvm::StringRef Name);
 
 /// The database nearest to a file or folder: in the folder itself or one above
 /// it, or in a build folder of one of those. Stops at a repository's root.

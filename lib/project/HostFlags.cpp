@@ -122,6 +122,8 @@ Expected<HostFlags> readHostFlags(ArrayRef<std::string> Args,
       if (!looksLikeGCCTuning(Arg->getValue()))
         return createStringError("unknown option '%s'", Arg->getValue());
       Flags.Foreign.emplace_back(Arg->getValue());
+    } else if (Option.matches(OPT_INPUT)) {
+      Flags.Inputs.emplace_back(Arg->getValue());
     } else if (Option.matches(OPT_x)) {
       Flags.Language = Arg->getValue();
     } else if (Option.matches(OPT_std_EQ)) {

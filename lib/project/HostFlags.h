@@ -7,6 +7,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,15 @@ struct HostFlags {
   std::vector<std::string> Other;
   /// Options such as `-fno-gnu-unique`, which only GCC knows.
   std::vector<std::string> Foreign;
+  /// The arguments that are no options.
+  std::vector<std::string> Inputs;
+
+  // The rest is known only of a whole command.
+  /// The host compiler, as the command names it.
+  std::string Compiler;
+  /// Whether nvcc reads the file, and the values of `__CUDA_ARCH__` if it does.
+  bool IsNvcc = false;
+  std::set<unsigned> Architectures;
 };
 
 /// \param Args Without the compiler's name, and with response files expanded.

@@ -5,6 +5,7 @@
 #include "project/Inputs.h"
 #include "project/Database.h"
 #include "project/Includers.h"
+#include "project/Languages.h"
 #include "project/Nvcc.h"
 #include "project/Paths.h"
 #include "llvm/ADT/DenseSet.h"
@@ -87,8 +88,10 @@ private:
     if (!Asked.Flags)
       return Error::success();
     std::string Here = realPath(".");
-    if (Error Failure = hostArguments(*Asked.Flags, Here).moveInto(Typed))
-      return Failure;
+    Expected<NvccCommand> Read = readNvcc(*Asked.Flags, Here);
+    if (!Read)
+      return Read.takeError();
+    Typed = std::move(Read->Host);
     Expected<HostFlags> Flags = readHostFlags(Typed, Here);
     if (!Flags)
       return Flags.takeError();

@@ -7,7 +7,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 
@@ -22,6 +21,8 @@ enum class Kind {
   OptionsFile,
   Relocatable,
   DefaultStream,
+  HostCompiler,
+  Architecture,
 };
 
 struct Option {
@@ -86,7 +87,7 @@ std::vector<std::string> splitList(StringRef List) {
   return Items;
 }
 
-class Reader {
+class Reader : public NvccCommand {
 public:
   explicit Reader(StringRef Directory) : Directory(Directory) {}
 
@@ -112,8 +113,6 @@ public:
     }
     return Error::success();
   }
-
-  std::vector<std::string> Host;
 
 private:
   Error apply(const Option &Which, StringRef Value) {
@@ -141,12 +140,27 @@ private:
       if (Value == "true")
         Host.emplace_back("-D__CUDACC_RDC__");
       break;
+    case Kind::HostCompiler:
+      HostCompiler = Value;
+      break;
+    case Kind::Architecture:
+      addArchitecture(Value);
+      break;
     case Kind::DefaultStream:
       if (Value == "per-thread")
         Host.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
       break;
     }
     return Error::success();
+  }
+
+  /// Takes `sm_90a`, `compute_80` or `arch=compute_80,code=sm_86`.
+  void addArchitecture(StringRef Value) {
+    if (const size_t Start = Value.find("arch="); Start != StringRef::npos)
+      Value = Value.drop_front(Start);
+    unsigned Number;
+    if (Value = Value.split('_').second; !Value.consumeInteger(10, Number))
+      Architectures.insert(Number * 10);
   }
 
   Error readFile(const std::string &File) {
@@ -162,20 +176,38 @@ private:
 
 } // namespace
 
-Expected<std::vector<std::string>> hostArguments(ArrayRef<std::string> Args,
-                                                 StringRef Directory) {
+Expected<NvccCommand> readNvcc(ArrayRef<std::string> Args,
+                               StringRef Directory) {
   Reader Command(Directory);
   if (Error Failure = Command.read(Args))
     return Failure;
-  return std::move(Command.Host);
+  return NvccCommand(std::move(Command));
 }
 
+/// LLVM's tokeniser follows GCC's option files, where a backslash escapes in
+/// quotes of either kind.
 std::vector<std::string> splitWords(StringRef Line) {
-  BumpPtrAllocator Arena;
-  StringSaver Saver(Arena);
-  SmallVector<const char *> Words;
-  cl::TokenizeGNUCommandLine(Line, Saver, Words);
-  return {Words.begin(), Words.end()};
+  std::vector<std::string> Words;
+  bool InWord = false;
+  char Quote = 0;
+  for (size_t I = 0; I < Line.size(); ++I) {
+    if (!Quote && isSpace(Line[I])) {
+      InWord = false;
+      continue;
+    }
+    if (!std::exchange(InWord, true))
+      Words.emplace_back();
+    const bool Escapes =
+        Line[I] == '\\' && I + 1 < Line.size() &&
+        (!Quote || (Quote == '"' && StringRef("\"\\$`").contains(Line[I + 1])));
+    if (Escapes)
+      Words.back() += Line[++I];
+    else if (Quote ? Line[I] == Quote : Line[I] == '"' || Line[I] == '\'')
+      Quote = Quote ? 0 : Line[I];
+    else
+      Words.back() += Line[I];
+  }
+  return Words;
 }
 
 Expected<std::vector<std::string>>

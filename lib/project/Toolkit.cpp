@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Finds the headers of a CUDA toolkit.
+/// Finds the headers of a CUDA toolkit, and those that come with GCC.
 
 #include "project/Toolkit.h"
 #include "project/Paths.h"
@@ -9,6 +9,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
 
 using namespace llvm;
 
@@ -72,6 +73,32 @@ std::optional<Toolkit> toolkitFromEnvironment() {
   if (std::optional<std::string> Home = sys::Process::GetEnv("CUDA_HOME"))
     return toolkitAt(*Home);
   return std::nullopt;
+}
+
+std::string headersOfGcc(StringRef Compiler) {
+  ErrorOr<std::string> Program = sys::findProgramByName(Compiler);
+  if (!Program || !sys::fs::is_regular_file(*Program))
+    Program = sys::findProgramByName("gcc");
+  if (!Program)
+    return "";
+  // They are in PREFIX/lib/gcc/TARGET/VERSION/include. The real name of the
+  // compiler may tell which, as x86_64-linux-gnu-g++-12 does.
+  const std::string Real = realPath(*Program);
+  const StringRef Name = sys::path::filename(Real);
+  std::tuple<bool, bool, unsigned, std::string> Best;
+  std::error_code Code;
+  for (sys::fs::directory_iterator
+           It(absolutePath("../../lib/gcc", Real), Code),
+       End;
+       It != End && !Code; It.increment(Code))
+    for (const std::string &Dir : includeDirsBelow(It->path())) {
+      StringRef Version = sys::path::filename(sys::path::parent_path(Dir));
+      if (unsigned Major; !Version.consumeInteger(10, Major))
+        Best =
+            std::max(Best, {Name.starts_with(sys::path::filename(It->path())),
+                            Name.ends_with("-" + utostr(Major)), Major, Dir});
+    }
+  return std::get<std::string>(Best);
 }
 
 } // namespace cudaleak::project

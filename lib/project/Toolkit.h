@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Finds the headers of a CUDA toolkit.
+/// Finds the headers of a CUDA toolkit, and those that come with GCC.
 
 #ifndef CUDALEAK_PROJECT_TOOLKIT_H
 #define CUDALEAK_PROJECT_TOOLKIT_H
@@ -26,6 +26,10 @@ std::optional<Toolkit> toolkitOf(llvm::StringRef Nvcc);
 
 /// The toolkit of `nvcc` on `PATH`, else the one at `CUDA_HOME`.
 std::optional<Toolkit> toolkitFromEnvironment();
+
+/// The folder of `quadmath.h` and the like, for a GCC with this name or path,
+/// or else for the one on `PATH`. Empty if there is none.
+std::string headersOfGcc(llvm::StringRef Compiler);
 
 /// What to tell a user who has none.
 inline constexpr llvm::StringLiteral NoToolkitAdvice =

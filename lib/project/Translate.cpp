@@ -3,12 +3,10 @@
 /// Turns a build's compile command into one that Clang's tools accept.
 
 #include "project/Translate.h"
-#include "project/Database.h"
-#include "project/Nvcc.h"
 #include "project/Paths.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -22,72 +20,6 @@ static const std::string &dataDirectory() {
   static const std::string Path = absolutePath(
       "../../share/cudaleak", sys::fs::getMainExecutable("cudaleak", nullptr));
   return Path;
-}
-
-static bool isNvcc(StringRef Program) {
-  return sys::path::filename(Program).starts_with("nvcc") &&
-         !isSource(Program) && !Program.ends_with(".o");
-}
-
-static bool isHostCompiler(StringRef Program) {
-  static const Regex Name("(^|-)(clang|clang\\+\\+|gcc|g\\+\\+|cc|c\\+\\+)"
-                          "(-[0-9.]+)?$");
-  return Name.match(sys::path::filename(Program));
-}
-
-/// The command from the compiler's name on, without launchers such as ccache.
-static ArrayRef<std::string> dropLaunchers(ArrayRef<std::string> Args) {
-  bool SeenOption = false;
-  for (auto [I, Arg] : enumerate(Args)) {
-    SeenOption |= Arg.starts_with("-");
-    bool IsProgram = !Arg.starts_with("-") && !StringRef(Arg).contains('=');
-    if (IsProgram && (isNvcc(Arg) || (!SeenOption && isHostCompiler(Arg))))
-      return Args.drop_front(I);
-  }
-  return Args;
-}
-
-/// Clang's name for the language that a file is read in.
-static Expected<StringRef> languageOf(const HostFlags &Flags, StringRef File,
-                                      StringRef Compiler) {
-  StringRef Named = Flags.Language;
-  Named.consume_back("-header");
-  if (Named == "cu" || Named == "cuda")
-    return "cuda";
-  if (Named == "c" || Named == "c++")
-    return Named;
-  if (!Named.empty() && Named != "none")
-    return createStringError("unknown language '" + Named + "'");
-  if (File.ends_with(".cu") || isHeader(File))
-    return "cuda";
-  return File.ends_with(".c") && !sys::path::filename(Compiler).contains("++")
-             ? "c"
-             : "c++";
-}
-
-Expected<HostFlags> readCommand(const CompileCommand &Command) {
-  ArrayRef<std::string> Line = dropLaunchers(Command.CommandLine);
-  if (Line.empty())
-    return createStringError("the compile command is empty");
-  StringRef Compiler = Line.consume_front();
-  auto Args = expandResponseFiles(Line, Command.Directory);
-  // Any other program that is given a .cu file is a wrapper around nvcc.
-  if (Args && (isNvcc(Compiler) || (Command.Filename.ends_with(".cu") &&
-                                    !isHostCompiler(Compiler)))) {
-    Args = hostArguments(*Args, Command.Directory);
-    if (Args)
-      Args = expandResponseFiles(*Args, Command.Directory);
-  }
-  if (!Args)
-    return Args.takeError();
-  Expected<HostFlags> Flags = readHostFlags(*Args, Command.Directory);
-  if (!Flags)
-    return Flags;
-  Expected<StringRef> Language = languageOf(*Flags, Command.Filename, Compiler);
-  if (!Language)
-    return Language.takeError();
-  Flags->Language = Language->str();
-  return Flags;
 }
 
 std::optional<Toolkit>
@@ -114,8 +46,8 @@ Translator::findToolkit(const CompileCommand &Command, const HostFlags &Flags) {
   if (!Flags.CudaPath.empty())
     if (std::optional<Toolkit> Found = At(Flags.CudaPath))
       return Found;
-  StringRef Compiler = dropLaunchers(Command.CommandLine).front();
-  if (isNvcc(Compiler) && sys::path::has_parent_path(Compiler)) {
+  if (StringRef Compiler = nvccOf(Command);
+      sys::path::has_parent_path(Compiler)) {
     std::string Path = absolutePath(Compiler, Command.Directory);
     if (auto Found = remember(Path, [&] { return toolkitOf(Path); }))
       return Found;
@@ -128,14 +60,6 @@ Translator::findToolkit(const CompileCommand &Command, const HostFlags &Flags) {
   return remember("", toolkitFromEnvironment);
 }
 
-/// Projects pass their own copy of Thrust, CUB and libcu++ with `-I`, to put it
-/// before the toolkit's. It is no more theirs for that.
-static bool holdsCCCL(const std::string &Dir) {
-  return any_of(
-      std::array{"/thrust/version.h", "/cub/version.cuh", "/cuda/std/version"},
-      [&](const char *Header) { return sys::fs::exists(Dir + Header); });
-}
-
 static void addIncludeDirs(const HostFlags &Flags,
                            ArrayRef<std::string> ToolkitDirs,
                            std::vector<std::string> &Args) {
@@ -146,7 +70,7 @@ static void addIncludeDirs(const HostFlags &Flags,
   };
   for (const auto &[Dir, IsSystem] : Flags.IncludeDirs)
     if (!is_contained(ToolkitDirs, Dir))
-      Add(Dir, IsSystem || holdsCCCL(Dir));
+      Add(Dir, IsSystem);
   for (const std::string &Dir : ToolkitDirs)
     Add(Dir, /*IsSystem=*/true);
 }
@@ -154,15 +78,41 @@ static void addIncludeDirs(const HostFlags &Flags,
 /// Does what Clang's driver does for a toolkit that it finds itself, which it
 /// does only for a complete one in NVIDIA's layout.
 static void addCudaMode(const Toolkit &Cuda, std::vector<std::string> &Args) {
-  std::string Major = std::to_string(Cuda.Major),
-              Minor = std::to_string(Cuda.Minor);
   append_values(Args, "--cuda-host-only", "-nocudalib", "-nocudainc",
                 "-Wno-unknown-cuda-version", "-Xclang",
-                "-target-sdk-version=" + Major + "." + Minor,
-                "-D__CUDACC_VER_MAJOR__=" + Major,
-                "-D__CUDACC_VER_MINOR__=" + Minor, "-D__CUDACC_VER_BUILD__=0",
+                "-target-sdk-version=" + utostr(Cuda.Major) + "." +
+                    utostr(Cuda.Minor),
                 "-isystem", CUDALEAK_RESOURCE_DIR "/include/cuda_wrappers",
-                "-idirafter", dataDirectory(), "-include", "nvcc-dialect.h");
+                "-include", "nvcc-dialect.h");
+}
+
+/// What nvcc defines for host code, in every language.
+static void addNvccMacros(const Toolkit &Cuda, const HostFlags &Flags,
+                          std::vector<std::string> &Args) {
+  const std::string Major = utostr(Cuda.Major), Minor = utostr(Cuda.Minor);
+  append_values(Args, "-D__CUDACC_VER_MAJOR__=" + Major,
+                "-D__CUDACC_VER_MINOR__=" + Minor, "-D__CUDACC_VER_BUILD__=0");
+  if (!Flags.IsNvcc)
+    return;
+  std::set<unsigned> Architectures = Flags.Architectures;
+  if (Architectures.empty())
+    Architectures = {Cuda.Major >= 13 ? 750U : 520U};
+  // In CUDA mode, nvcc-dialect.h defines __NVCC__ once Clang's prelude is read.
+  append_values(
+      Args, Flags.Language == "cuda" ? "-D__CUDALEAK_NVCC__" : "-D__NVCC__",
+      "-D__CUDA_API_VER_MAJOR__=" + Major, "-D__CUDA_API_VER_MINOR__=" + Minor,
+      "-D__NVCC_DIAG_PRAGMA_SUPPORT__",
+      "-D__CUDA_ARCH_LIST__=" +
+          join(map_range(Architectures, [](unsigned N) { return utostr(N); }),
+               ","));
+}
+
+const std::string &Translator::gccHeaders(const std::string &Compiler) {
+  std::scoped_lock Guard(Lock);
+  auto [It, IsNew] = GccHeaders.try_emplace(Compiler);
+  if (IsNew)
+    It->second = headersOfGcc(Compiler);
+  return It->second;
 }
 
 Expected<CompileCommand> Translator::translate(const CompileCommand &Command) {
@@ -184,6 +134,8 @@ Expected<CompileCommand> Translator::translate(const CompileCommand &Command) {
       return createStringError(NoToolkitAdvice);
     addCudaMode(**Cuda, Args);
   }
+  if (*Cuda && (Flags->IsNvcc || Flags->Language == "cuda"))
+    addNvccMacros(**Cuda, *Flags, Args);
   // One set of flags often serves C and C++ files alike.
   if (!Flags->Standard.empty() &&
       StringRef(Flags->Standard).contains("++") != IsC)
@@ -191,6 +143,9 @@ Expected<CompileCommand> Translator::translate(const CompileCommand &Command) {
   addIncludeDirs(*Flags, Cuda->value_or(Toolkit()).IncludeDirs, Args);
   append_range(Args, Flags->Macros);
   append_range(Args, Flags->Other);
+  append_values(Args, "-idirafter", dataDirectory());
+  if (const std::string &Dir = gccHeaders(Flags->Compiler); !Dir.empty())
+    append_values(Args, "-idirafter", Dir);
   // Clang makes errors of these, which nvcc and GCC accept.
   append_values(Args, "-Wno-unknown-warning-option", "-Wno-c++11-narrowing",
                 "-Wno-register", "-Wno-reserved-user-defined-literal",

@@ -5,18 +5,12 @@
 #ifndef CUDALEAK_PROJECT_TRANSLATE_H
 #define CUDALEAK_PROJECT_TRANSLATE_H
 
-#include "project/HostFlags.h"
+#include "project/CommandLine.h"
 #include "project/Toolkit.h"
-#include "clang/Tooling/CompilationDatabase.h"
 #include "llvm/ADT/StringMap.h"
 #include <mutex>
 
 namespace cudaleak::project {
-
-using clang::tooling::CompileCommand;
-
-/// Reads a command for nvcc, GCC or Clang, with or without a launcher.
-llvm::Expected<HostFlags> readCommand(const CompileCommand &);
 
 class Translator {
 public:
@@ -39,9 +33,12 @@ private:
   remember(llvm::StringRef Key,
            llvm::function_ref<std::optional<Toolkit>()> Find);
 
+  const std::string &gccHeaders(const std::string &Compiler);
+
   Options Chosen;
   std::mutex Lock;
   llvm::StringMap<std::optional<Toolkit>> Toolkits;
+  llvm::StringMap<std::string> GccHeaders;
 };
 
 } // namespace cudaleak::project

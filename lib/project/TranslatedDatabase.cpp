@@ -3,17 +3,17 @@
 /// Presents a build's compilation database to a Clang tool in Clang's terms.
 
 #include "project/TranslatedDatabase.h"
-#include "project/Database.h"
+#include "project/Languages.h"
 
 using namespace llvm;
 
 namespace cudaleak::project {
 
 Error translateInPlace(Translator &Commands, CompileCommand &Command) {
-  if (!isSource(Command.Filename) && !isHeader(Command.Filename))
-    return Error::success();
-  if (Error Failure = Commands.translate(Command).moveInto(Command))
+  Error Failure = Commands.translate(Command).moveInto(Command);
+  if (Failure && (isSource(Command.Filename) || isHeader(Command.Filename)))
     return createFileError(Command.Filename, std::move(Failure));
+  consumeError(std::move(Failure));
   return Error::success();
 }
 

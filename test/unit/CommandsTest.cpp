@@ -19,8 +19,8 @@ namespace {
 
 /// The host arguments joined by '|', or the error.
 std::string host(const std::vector<std::string> &Args) {
-  auto Result = hostArguments(Args, "/");
-  return Result ? llvm::join(*Result, "|") : toString(Result.takeError());
+  auto Result = readNvcc(Args, "/");
+  return Result ? llvm::join(Result->Host, "|") : toString(Result.takeError());
 }
 
 CompileCommand command(StringRef Line, StringRef File) {
@@ -55,7 +55,7 @@ TEST(Nvcc, KnowsEveryOptionInItsHelp) {
       std::vector<std::string> Args{Name.str(), "next"};
       if (!Parts[2].empty())
         Args.insert(Args.begin() + 1, "value");
-      std::vector<std::string> Host = cantFail(hostArguments(Args, "/"));
+      std::vector<std::string> Host = cantFail(readNvcc(Args, "/")).Host;
       EXPECT_THAT(Host, Contains("next"));
       // Only the options that GCC spells alike come out as they went in.
       if (!llvm::is_contained({"-D", "-U", "-I", "-isystem", "-include"}, Name))
@@ -73,7 +73,7 @@ TEST(Nvcc, Spellings) {
                                              {"--include-path=a"},
                                              {"--include-path", "a"}})
     EXPECT_EQ(host(Args), "-I|a");
-  EXPECT_EQ(host({"-lineinfo", "-lm", "-O3", "-m64", "-t4", "-G", "a.cu"}),
+  EXPECT_EQ(host({"-lineinfo", "-lm", "-O3", "-m64", "-t4", "-g", "a.cu"}),
             "a.cu");
   EXPECT_EQ(host({"-march=native", "-Wall"}), "-march=native|-Wall");
   EXPECT_EQ(host({"-rdc=false", "-default-stream", "legacy"}), "");

@@ -3,6 +3,7 @@
 /// `cudaleak compile-db`: rewrites a build's commands for stock Clang tools.
 
 #include "project/Database.h"
+#include "project/Languages.h"
 #include "project/Translate.h"
 #include "report/Files.h"
 #include "report/Sources.h"
@@ -61,6 +62,9 @@ static Expected<int> compileDb(ArrayRef<std::string>) {
   if (!Commands)
     return Commands.takeError();
 
+  erase_if(*Commands, [](const CompileCommand &Command) {
+    return project::isInert(Command.Filename);
+  });
   project::Translator Translator({CudaPath});
   json::Array Entries;
   Error Failures = Error::success();

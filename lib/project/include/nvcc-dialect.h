@@ -8,6 +8,26 @@
 
 #include <__clang_cuda_runtime_wrapper.h>
 
+#undef __CUDACC__
+#define __CUDACC__ 1
+
+// The prelude has declared what these do, in a way that they clash with.
+#define __SM_60_ATOMIC_FUNCTIONS_H__
+#define __SM_61_INTRINSICS_H__
+
+#ifdef __CUDALEAK_NVCC__
+// Thrust, CUB and libcu++ settle here which compiler reads them: Clang.
+#if __has_include(<cuda/std/__cccl/compiler.h>)
+#include <cuda/std/__cccl/compiler.h>
+#endif
+#define __NVCC__ 1
+#endif
+
+// Clang treats all lambdas alike.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+
 // nvcc's min and max also work on the host, and on mixed types.
 #define CUDALEAK_MIN_MAX(Result, Left, Right)                                  \
   __host__ Result min(Left, Right);                                            \
