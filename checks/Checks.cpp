@@ -34,7 +34,8 @@ std::vector<report::Finding> Check::run(const flow::Facts &Facts) const {
                                                                {},
                                                                D.Fix,
                                                                D.Acquisition,
-                                                               D.Failure});
+                                                               D.Failure,
+                                                               D.Known});
     for (const flow::Step &S : D.Steps)
       if (report::Note N{S.Where, describe(S, D)};
           !llvm::is_contained(F.Notes, N))

@@ -3,6 +3,7 @@
 /// Lowers and analyses the file that clang-tidy or clangd has parsed.
 
 #include "checks/tidy/FileAnalysis.h"
+#include "flow/Territory.h"
 #include "model/Model.h"
 #include "project/Summaries.h"
 #include "clang/Lex/Preprocessor.h"
@@ -96,8 +97,13 @@ llvm::Error FileAnalysis::run(ASTContext &Context, StringRef File,
   auto Model = loadModel(Settings.Models);
   if (!Model)
     return Model.takeError();
+  Excluded = Settings.Excluded;
+  if (excludes(File))
+    return llvm::Error::success();
+  flow::Territory Own;
+  Own.add(File);
   std::shared_ptr<const flow::Unit> Unit =
-      flow::lower(Context, **Model, *Errors);
+      flow::lower(Context, **Model, Own, *Errors);
   flow::Options Options{Settings.AssumeCallsThrow};
   if (Settings.Summaries.empty()) {
     Facts = flow::Analyzer(Options).analyze(*Unit);
@@ -106,7 +112,10 @@ llvm::Error FileAnalysis::run(ASTContext &Context, StringRef File,
   bool IsDefault = Settings.Summaries == "auto";
   project::Cache Store(IsDefault ? project::Cache::defaultDirectory()
                                  : Settings.Summaries);
-  Facts = project::analyzeWithSummaries(Unit, File, **Model, Options, Store);
+  project::LinkedFacts Found =
+      project::analyzeWithSummaries(Unit, File, **Model, Options, Store);
+  Facts = std::move(Found.Facts);
+  Outdated = std::move(Found.Outdated);
   if (!IsDefault && !llvm::sys::fs::is_directory(Settings.Summaries))
     return llvm::createStringError(
         "no summaries at '" + Settings.Summaries +

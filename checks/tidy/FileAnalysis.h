@@ -30,6 +30,10 @@ public:
   /// Empty until run() has been called.
   const flow::Facts &facts() const { return Facts; }
 
+  /// See project::LinkedFacts.
+  llvm::ArrayRef<std::string> outdated() const { return Outdated; }
+  bool excludes(llvm::StringRef File) const { return Excluded.contains(File); }
+
 private:
   const clang::Preprocessor *Owner = nullptr;
   /// Raw encodings of locations.
@@ -37,6 +41,8 @@ private:
       std::make_shared<std::vector<uint64_t>>();
   bool HasRun = false;
   flow::Facts Facts;
+  std::vector<std::string> Outdated;
+  project::Exclusions Excluded;
 };
 
 } // namespace cudaleak::tidy

@@ -6,8 +6,10 @@
 #include "checks/tidy/FileAnalysis.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
+#include "project/NoLint.h"
 #include "project/Paths.h"
 #include "report/Results.h"
+#include "report/Sources.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -29,6 +31,7 @@ public:
     Options.store(Map, "Model", Options.get("Model", ""));
     Options.store(Map, "AssumeCallsThrow",
                   Options.get("AssumeCallsThrow", "false"));
+    Options.store(Map, "Exclude", Options.get("Exclude", ""));
     Options.store(Map, "Summaries", Options.get("Summaries", ""));
   }
 
@@ -47,8 +50,15 @@ public:
       analyze(*Match.Context);
     report::Results Found{Check.run(Analysis->facts())};
     report::sortAndDeduplicate(Found);
+    // clang-tidy sees only the place where a macro is used.
+    if (llvm::any_of(Found.Findings, [](const report::Finding &Each) {
+          return !Each.Known.InMacros.empty();
+        }))
+      project::applyNoLint(Found,
+                           Sources->getFileManager().getVirtualFileSystem());
     for (const report::Finding &Each : Found.Findings)
-      show(Each);
+      if (!Analysis->excludes(Each.Where.File))
+        show(Each);
   }
 
 private:
@@ -77,10 +87,20 @@ private:
            DiagnosticIDs::Error)
           << toString(std::move(Failure));
     for (const flow::Skipped &Each : Analysis->facts().SkippedFunctions)
-      if (Each.Why == flow::Skipped::Cause::TooComplex)
-        diag(locate(Each.Where), "'%0' was not analysed: it is too complex",
+      if (Each.Why != flow::Skipped::Cause::CompileError &&
+          !Analysis->excludes(Each.Where.File))
+        diag(locate(Each.Where), "'%0' was not analysed: %1",
              DiagnosticIDs::Remark)
-            << Each.Function;
+            << Each.Function << Each.reason();
+    if (llvm::ArrayRef<std::string> Files = Analysis->outdated();
+        !Files.empty())
+      diag(Sources->getLocForStartOfFile(Sources->getMainFileID()),
+           "what is known of '%0'%plural{0:|1: and 1 more file|: and %1 more "
+           "files}1 is out of date, so findings may be missing; run 'cudaleak "
+           "check'",
+           DiagnosticIDs::Remark)
+          << report::displayPath(Files.front())
+          << static_cast<unsigned>(Files.size() - 1);
   }
 
   /// A note may lie in another source file, which is then loaded.
@@ -89,9 +109,17 @@ private:
         Sources->getFileManager().getOptionalFileRef(Where.File);
     if (!File || !Where.Line)
       return {};
-    return Sources->translateLineCol(
-        Sources->getOrCreateFileID(*File, SrcMgr::C_User), Where.Line,
-        Where.Column);
+    FileID Id = Sources->getOrCreateFileID(*File, SrcMgr::C_User);
+    SourceLocation At = Sources->translateLineCol(Id, Where.Line, Where.Column);
+    // clang-tidy would drop a finding in a header of the project's that is
+    // found by -isystem, or through a precompiled header's wrapper.
+    if (Sources->isInSystemHeader(At))
+      At = Sources->translateLineCol(
+          Sources->createFileID(
+              *File, Sources->getLocForStartOfFile(Sources->getMainFileID()),
+              SrcMgr::C_User),
+          Where.Line, Where.Column);
+    return At;
   }
 
   FixItHint toHint(const report::Edit &Edit) {

@@ -8,6 +8,7 @@ on:
   pull_request:
 
 permissions:
+  actions: read  # Uploading SARIF needs it in a private repository.
   contents: read
   security-events: write
 

@@ -6,6 +6,7 @@ add_library(cudaleakLower OBJECT
   lower/Emitter.cpp
   lower/Expressions.cpp
   lower/Functions.cpp
+  lower/Identity.cpp
   lower/Library.cpp
   lower/Objects.cpp
   lower/Records.cpp
@@ -23,6 +24,7 @@ target_precompile_headers(cudaleakLower PRIVATE
 
 cudaleak_library(cudaleakFlow
   Analyzer.cpp
+  Territory.cpp
   Unit.cpp
   exec/Application.cpp
   exec/Calls.cpp exec/Coarsening.cpp
@@ -37,6 +39,7 @@ cudaleak_library(cudaleakFlow
   judge/Activations.cpp
   judge/Exceptions.cpp
   judge/Explain.cpp
+  judge/Grounds.cpp
   judge/Judge.cpp
   judge/Leaks.cpp
   judge/Members.cpp

@@ -11,13 +11,19 @@ namespace cudaleak::flow {
 
 /// A function that was not analysed.
 struct Skipped {
-  enum class Cause { CompileError, TooComplex };
+  enum class Cause { CompileError, TooComplex, CallsHIP };
 
   report::Location Where;
   std::string Function;
   Cause Why = Cause::CompileError;
 
   auto operator<=>(const Skipped &) const = default;
+
+  const char *reason() const {
+    return Why == Cause::CompileError ? "it has a compile error"
+           : Why == Cause::TooComplex ? "it is too complex"
+                                      : "it calls HIP, which is not checked";
+  }
 };
 
 /// What became of the handles that one call acquires.
@@ -119,6 +125,7 @@ struct Defect {
   std::vector<Step> Steps;
   std::vector<report::Edit> Fix;
   std::vector<report::Call> Acquisition, Failure;
+  report::Background Known;
 };
 
 struct Facts {

@@ -212,11 +212,22 @@ struct Loop {
   Label Body = 0, Exit = 0;
 };
 
+/// Enough of a type to tell whether a fix may pass a value of it to a function.
+struct HandleType {
+  /// Hashes of the type, and of `void *` if it converts to that.
+  uint64_t Exact = 0, Converted = 0;
+
+  bool converts(uint64_t To) const {
+    return To != 0 && (To == Exact || To == Converted);
+  }
+};
+
 struct Slot {
   /// Empty for a temporary.
   std::string Name;
   /// The line on which its scope ends, if a fix may name it.
   uint32_t LastLine = 0;
+  HandleType Type;
 };
 
 /// A place in the source. Texts are indices into Unit::Strings.
@@ -227,6 +238,19 @@ struct Site {
   /// and at a call it covers the callee's name. At a `return` its text has a
   /// `%` where a statement can go.
   uint32_t Edit = 0;
+  /// Where the macros that it comes from spell it, as far as their files hold
+  /// a `NOLINT`: a site, which leads to the next.
+  SiteId InMacro = 0;
+};
+
+/// An edit that a fix may make.
+struct Patch {
+  /// It is in the file of its site, and does not repeat the name.
+  report::Edit Change;
+  /// For a call, the type of its argument, and that of its result if it is
+  /// used.
+  HandleType Argument;
+  uint64_t Result = 0;
 };
 
 struct Unit;
@@ -256,6 +280,11 @@ struct Function {
     Public = 1 << 16,
     ReturnsEnum = 1 << 17,
     ReturnsValue = 1 << 18,
+    /// Its body runs at a time that a call does not show.
+    Coroutine = 1 << 19,
+    /// A call to the toolkit lies in an expression that nests too deeply.
+    NestsTooDeeply = 1 << 20,
+    CallsHIP = 1 << 21,
   };
 
   std::string Name;
@@ -267,6 +296,9 @@ struct Function {
   uint32_t Record = 0;
   SiteId Site = 0;
   uint32_t NumLabels = 1;
+  /// Tells overloads apart, and is equal for all instantiations. 0 unless the
+  /// function is reported.
+  uint64_t Signature = 0;
   std::vector<std::string> Params;
   std::vector<Instr> Code;
   std::vector<Argument> Args;
@@ -296,6 +328,7 @@ struct Field {
   bool IsPublic = true;
   /// It is a scalar that starts as null whichever constructor runs.
   bool StartsNull = false;
+  HandleType Type;
 
   const Unit *Parent = nullptr;
 };
@@ -333,6 +366,9 @@ struct Record {
   /// Sites with edits. The first forbids copies. The second has a `%` where a
   /// statement can go at the start of the destructor.
   SiteId ForbidCopies = 0, DestructorEntry = 0;
+  /// A hash of the text of the header that defines it. In C, two headers may
+  /// each define a struct of one name.
+  uint64_t Header = 0;
 };
 
 /// A resource together with the others that the same call takes.
@@ -340,8 +376,17 @@ struct Family {
   model::Resource Resource;
   uint64_t Id = 0;
   std::vector<uint64_t> Accepts;
-  /// Resource.Release is declared, and takes the handle and nothing else.
-  bool HasSimpleRelease = false;
+  /// Hashes of the types that Resource.Release takes and returns. 0 unless it
+  /// is declared, and takes the handle and nothing else.
+  uint64_t ReleaseParam = 0, ReleaseResult = 0;
+
+  /// Whether a fix may call Resource.Release with a value of this type.
+  bool canRelease(HandleType Type) const { return Type.converts(ReleaseParam); }
+  /// Whether a fix may make a call with this patch one of Resource.Release.
+  bool canReplace(const Patch &Call) const {
+    return canRelease(Call.Argument) &&
+           (Call.Result == 0 || Call.Result == ReleaseResult);
+  }
 };
 
 /// The hashes of an exception's type and of its bases.
@@ -351,10 +396,11 @@ struct ThrownType {
 
 /// Entry 0 of each table stands for none.
 struct Unit {
+  /// The real path of the source file.
+  std::string File;
   std::vector<std::string> Strings;
   std::vector<Site> Sites;
-  /// Each is in the file of its site, and does not repeat the name.
-  std::vector<report::Edit> Edits;
+  std::vector<Patch> Edits;
   std::vector<Function> Functions;
   std::vector<Field> Fields;
   std::vector<Global> Globals;
@@ -390,10 +436,11 @@ struct Place {
   const Site &site() const { return In->Sites[Id]; }
   llvm::StringRef callee() const { return In->Strings[site().Callee]; }
   llvm::StringRef macro() const { return In->Strings[site().Macro]; }
+  const Patch &patch() const { return In->Edits[site().Edit]; }
   std::optional<report::Edit> edit() const {
     if (Id == 0 || site().Edit == 0)
       return std::nullopt;
-    report::Edit Result = In->Edits[site().Edit];
+    report::Edit Result = patch().Change;
     Result.Where.File = In->Strings[site().File];
     return Result;
   }

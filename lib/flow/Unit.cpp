@@ -17,17 +17,19 @@ concept Is = std::same_as<std::remove_const_t<T>, Of>;
 /// Applies \p Visit to the stored members of \p X.
 template <class T, class Visitor> void members(T &X, Visitor Visit) {
   if constexpr (Is<T, Unit>)
-    Visit(X.Strings, X.Sites, X.Edits, X.Functions, X.Fields, X.Globals,
+    Visit(X.File, X.Strings, X.Sites, X.Edits, X.Functions, X.Fields, X.Globals,
           X.Records, X.Families, X.Thrown);
+  else if constexpr (Is<T, Patch>)
+    Visit(X.Change, X.Argument, X.Result);
   else if constexpr (Is<T, report::Edit>)
     Visit(X.Where.File, X.Where.Line, X.Where.Column, X.Length, X.Text);
   else if constexpr (Is<T, Function>)
     Visit(X.Name, X.Symbol, X.Flags, X.Result, X.Record, X.Site, X.NumLabels,
-          X.Params, X.Code, X.Args, X.Slots, X.Loops);
+          X.Signature, X.Params, X.Code, X.Args, X.Slots, X.Loops);
   else if constexpr (Is<T, Slot>)
-    Visit(X.Name, X.LastLine);
+    Visit(X.Name, X.LastLine, X.Type);
   else if constexpr (Is<T, Field>)
-    Visit(X.Id, X.Name, X.Of, X.Record, X.IsPublic, X.StartsNull);
+    Visit(X.Id, X.Name, X.Of, X.Record, X.IsPublic, X.StartsNull, X.Type);
   else if constexpr (Is<T, Global>)
     Visit(X.Id, X.Name, X.Site, X.IsThreadLocal, X.IsInFunction, X.Initializer,
           X.Destructor);
@@ -35,9 +37,9 @@ template <class T, class Visitor> void members(T &X, Visitor Visit) {
     Visit(X.Id, X.Name, X.Site, X.Destructor, X.Destroy, X.CopyConstructor,
           X.CopyAssignment, X.MoveConstructor, X.MoveAssignment, X.Methods,
           X.Bases, X.CopiesMembers, X.DefaultedMove, X.IsImmortal, X.IsExternal,
-          X.ForbidCopies, X.DestructorEntry);
+          X.ForbidCopies, X.DestructorEntry, X.Header);
   else if constexpr (Is<T, Family>)
-    Visit(X.Resource, X.Id, X.Accepts, X.HasSimpleRelease);
+    Visit(X.Resource, X.Id, X.Accepts, X.ReleaseParam, X.ReleaseResult);
   else if constexpr (Is<T, model::Resource>)
     Visit(X.Name, X.Noun, X.Lifetime, X.Release, X.IsMemory, X.FreedByReset,
           X.IsLibraryHandle, X.Optional, X.GivesContext, X.Null);
@@ -146,6 +148,36 @@ std::string sharedSymbol(const Record &R) {
 Spelling spelling(llvm::StringRef Symbol) {
   return {Symbol.substr(0, Symbol.find_first_of(" .")).str(),
           Symbol.contains('.')};
+}
+
+void forEachLine(
+    const Unit &U,
+    llvm::function_ref<void(const std::string &, unsigned)> Visit) {
+  for (const Site &At : U.Sites)
+    Visit(U.Strings[At.File], At.Line);
+}
+
+uint64_t groundOf(llvm::StringRef RealPath) {
+  return llvm::xxh3_64bits(RealPath);
+}
+
+std::vector<Owner>
+handledOwners(const Unit &U, llvm::function_ref<bool(llvm::StringRef)> IsIn) {
+  auto FileOf = [&](SiteId At) { return U.Strings[U.Sites[At].File]; };
+  std::vector<bool> Handled(U.Records.size());
+  for (const Function &F : U.Functions) {
+    if (!F.is(Function::HasBody | Function::HasErrors) || !IsIn(FileOf(F.Site)))
+      continue;
+    Handled[F.Record] = true;
+    for (const Instr &I : F.Code)
+      if (I.Op == Opcode::Field)
+        Handled[U.Fields[I.Imm].Record] = true;
+  }
+  std::vector<Owner> Result;
+  for (auto [R, IsHandled] : llvm::zip_equal(U.Records, Handled))
+    if (IsHandled && R.IsExternal)
+      Result.push_back({R.Id, FileOf(R.Site)});
+  return Result;
 }
 
 Symbols symbols(const Unit &U) {

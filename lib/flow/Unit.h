@@ -9,6 +9,7 @@
 #define CUDALEAK_FLOW_UNIT_H
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 #include <memory>
@@ -25,15 +26,17 @@ class Model;
 
 namespace cudaleak::flow {
 
+class Territory;
 struct Unit;
 
-/// Lowers the host functions of the context's traversal scope that lie outside
-/// system headers, and what they call. Bodies in the toolkit and the standard
+/// Lowers the host functions of the context's traversal scope that are the
+/// project's, and what they call. Bodies in the toolkit and the standard
 /// library are never read. The unit is valid only with the same model.
 ///
 /// \param Errors Where the compiler reported errors, as raw encodings of
 /// source locations. A function that holds one is left out and named.
 std::shared_ptr<const Unit> lower(clang::ASTContext &, const model::Model &,
+                                  const Territory &,
                                   llvm::ArrayRef<uint64_t> Errors = {});
 
 /// The bytes are private to one build of cudaleak, and equal for equal units.
@@ -60,6 +63,26 @@ struct Spelling {
 };
 
 Spelling spelling(llvm::StringRef Symbol);
+
+/// Visits each line on which the unit has a call, a test or a declaration.
+void forEachLine(
+    const Unit &,
+    llvm::function_ref<void(const std::string &File, unsigned Line)>);
+
+/// What stands for a source or a header among the grounds of a finding.
+uint64_t groundOf(llvm::StringRef RealPath);
+
+/// A struct or class that other files may share.
+struct Owner {
+  /// What stands for it among the grounds of a finding.
+  uint64_t Id = 0;
+  /// The header that defines it.
+  std::string File;
+};
+
+/// Those whose fields or objects the functions in some files handle.
+std::vector<Owner>
+handledOwners(const Unit &, llvm::function_ref<bool(llvm::StringRef File)>);
 
 } // namespace cudaleak::flow
 

@@ -24,13 +24,21 @@ constexpr Table Tables[] = {
 
 } // namespace
 
-static Error addExtra(Model &M, StringRef Name) {
+Error Model::addBuiltIn(StringRef Name, StringRef Text) {
+  const size_t First = Libraries.size();
+  Error Failure = add({Text, Name});
+  for (Library &Added : drop_begin(Libraries, First))
+    Added.IsBuiltIn = true;
+  return Failure;
+}
+
+Error Model::addExtra(StringRef Name) {
   SmallVector<StringRef> OptIn;
   for (const Table &T : Tables) {
     if (!T.IsOptIn)
       continue;
     if (T.Name == Name)
-      return M.add({T.Text, T.Name});
+      return addBuiltIn(T.Name, T.Text);
     OptIn.push_back(T.Name);
   }
   auto File = MemoryBuffer::getFile(Name);
@@ -38,7 +46,7 @@ static Error addExtra(Model &M, StringRef Name) {
     return createStringError(
         "cannot read model '" + Name + "': " + File.getError().message() +
         " (the built-in models are " + join(OptIn, ", ") + ")");
-  return M.add(**File);
+  return add(**File);
 }
 
 template <typename T>
@@ -59,12 +67,12 @@ Expected<Model> Model::load(ArrayRef<std::string> Extra) {
   Model M;
   for (const Table &T : Tables)
     if (!T.IsOptIn)
-      if (Error E = M.add({T.Text, T.Name}))
+      if (Error E = M.addBuiltIn(T.Name, T.Text))
         return std::move(E);
   StringSet<> Seen;
   for (const std::string &Name : Extra)
     if (Seen.insert(Name).second)
-      if (Error E = addExtra(M, Name))
+      if (Error E = M.addExtra(Name))
         return std::move(E);
   return M;
 }

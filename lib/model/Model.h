@@ -61,6 +61,7 @@ enum class Action {
   Measure,  ///< Writes an amount of free or used memory to the operand.
   Wait,     ///< Blocks on an event or a stream.
   View,     ///< Hands out something that lives as long as a handle does.
+  Returns,  ///< Gives the operand back as its result.
 };
 
 /// Where a call's handle is.
@@ -82,6 +83,15 @@ struct Operand {
   unsigned CountArg = 0;
 };
 
+/// A test of an argument, or of a field that it points to.
+struct Condition {
+  Operand On;
+  /// Whether it tests for any of the bits of Number, and not for equality.
+  bool IsMask = false;
+  int64_t Number = 0;
+  bool IsNegated = false;
+};
+
 struct Effect {
   Action Does = Action::Borrow;
   /// One resource, or for Release and Undo all that the call accepts.
@@ -92,6 +102,8 @@ struct Effect {
   std::vector<Operand> Bytes;
   /// For View, the argument that is that handle.
   unsigned Viewed = 0;
+  /// If set, the effect takes place only where this holds.
+  std::optional<Condition> When;
 };
 
 /// How a function relates to the calling thread's current context.
@@ -122,6 +134,8 @@ struct Library {
   /// Enumerations (tags and typedefs) in which zero, and only zero, is success.
   std::vector<std::string> StatusTypes;
   ContextUse Context = ContextUse::None;
+  /// Whether one of cudaleak's own tables describes it.
+  bool IsBuiltIn = false;
 };
 
 /// Removes the suffixes that the toolkit's macros add to a function's name.
@@ -153,6 +167,9 @@ public:
 
 private:
   friend class TableReader;
+
+  llvm::Error addBuiltIn(llvm::StringRef Name, llvm::StringRef Text);
+  llvm::Error addExtra(llvm::StringRef Name);
 
   std::vector<Resource> Resources;
   std::vector<Function> Functions;

@@ -50,6 +50,7 @@ constexpr Verb Verbs[] = {
     {"measure", Action::Measure, 0, Outputs, "measure *arg0"},
     {"wait", Action::Wait, 0, setOf(Form::None, Form::Value), "wait arg0"},
     {"view", Action::View, 0, setOf(Form::Address), "view *arg0 of arg1"},
+    {"returns", Action::Returns, 0, setOf(Form::Value), "returns arg0"},
 };
 
 constexpr std::pair<StringLiteral, ContextUse> ContextWords[] = {
@@ -151,9 +152,35 @@ static Error parseResources(StringRef Names, const Verb &V, const Model &M,
   return Error::success();
 }
 
+/// Takes `if arg0 == 1` or `unless arg1->flags & 4` off the end of a clause.
+static Error parseCondition(const Verb &V, ArrayRef<StringRef> &Words,
+                            Effect &Into) {
+  const auto *Start =
+      find_if(drop_begin(Words, V.Kinds && !Words.empty() ? 1 : 0),
+              [](StringRef Word) { return Word == "if" || Word == "unless"; });
+  const ArrayRef<StringRef> Test(Start, Words.end());
+  if (Test.empty())
+    return Error::success();
+  Words = Words.drop_back(Test.size());
+  if (V.Does == Action::Switch || V.Does == Action::Save)
+    return misuse(V, "takes no condition");
+  Condition &When = Into.When.emplace();
+  When.IsNegated = Test[0] == "unless";
+  When.IsMask = Test.size() > 2 && Test[2] == "&";
+  if (Test.size() != 4 || !parseOperand(Test[1], When.On) ||
+      (When.On.Where != Form::Address &&
+       (When.On.Where != Form::Value || !When.On.Fields.empty())) ||
+      (!When.IsMask && Test[2] != "==") || Test[3].getAsInteger(0, When.Number))
+    return createStringError("write a condition like 'if arg0 == 1' or "
+                             "'unless arg1->flags & 4'");
+  return Error::success();
+}
+
 static Error parseEffect(const Verb &V, ArrayRef<StringRef> Words,
                          const Model &M, Effect &Into) {
   Into.Does = V.Does;
+  if (Error E = parseCondition(V, Words, Into))
+    return E;
   if (V.Kinds) {
     if (Words.empty())
       return misuse(V, "needs a resource");

@@ -113,9 +113,7 @@ private:
     const Lowered *Stored = Units.lowered(Index);
     if (!Stored || !Stored->Unit)
       return nullptr;
-    auto Unit = Stored->Bytes.empty()
-                    ? loadUnit(Store, Stored->Unit)
-                    : cantFail(flow::deserialize(Stored->Bytes));
+    auto Unit = Stored->load(Store);
     if (!Unit)
       LostUnit = true;
     return Unit;

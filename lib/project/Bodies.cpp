@@ -3,6 +3,8 @@
 /// Which function bodies the analysis can do without.
 
 #include "project/Bodies.h"
+#include "flow/lower/Identity.h"
+#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 
@@ -17,8 +19,12 @@ flow::Provenance Bodies::provenance(const Decl &D) {
   // A model can only add to the bodies that are never read, so leaving it out
   // is safe, and lets all models share preambles.
   static const model::Model NoModel;
-  if (!Libraries)
-    Libraries.emplace(D.getASTContext(), NoModel);
+  if (!Libraries) {
+    const SourceManager &SM = D.getASTContext().getSourceManager();
+    if (!Own)
+      OfSource.add(flow::realPathOf(SM.getMainFileID(), SM));
+    Libraries.emplace(D.getASTContext(), NoModel, Own ? *Own : OfSource);
+  }
   return Libraries->provenance(D);
 }
 

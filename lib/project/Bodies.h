@@ -16,6 +16,17 @@ bool isDeviceOnly(const clang::Decl &);
 /// Answers for the declarations of one translation unit.
 class Bodies {
 public:
+  /// Without a territory, it takes that of the unit's source file.
+  Bodies() = default;
+  explicit Bodies(const flow::Territory &Own) : Own(&Own) {}
+
+  bool isProjects(const clang::Decl &D) {
+    return provenance(D) == flow::Provenance::Project;
+  }
+  bool isDependency(const clang::Decl &D) {
+    return provenance(D) == flow::Provenance::Dependency;
+  }
+
   /// Whether a body need not be parsed. The standard library's templates are
   /// needed, since they instantiate the project's destructors and lambdas.
   bool canSkip(const clang::Decl &);
@@ -33,6 +44,8 @@ private:
   bool involvesProject(const clang::Decl &);
   bool involvesProject(const clang::TemplateArgument &);
 
+  const flow::Territory *Own = nullptr;
+  flow::Territory OfSource;
   std::optional<flow::Catalog> Libraries;
   llvm::DenseMap<const clang::Decl *, bool> Involved;
 };

@@ -4,7 +4,7 @@ find_library(CUDALEAK_TIDY_LIBRARY clangTidy REQUIRED
 # Compile commands: databases, nvcc and the toolkit.
 cudaleak_library(cudaleakCommands
   CommandLine.cpp Database.cpp HostFlags.cpp Languages.cpp Nvcc.cpp Paths.cpp
-  Toolkit.cpp Translate.cpp TranslatedDatabase.cpp
+  Respelling.cpp Toolkit.cpp Translate.cpp TranslatedDatabase.cpp
   LINK cudaleakReport ${CUDALEAK_CLANG_LIBRARY})
 set_property(SOURCE Translate.cpp PROPERTY COMPILE_DEFINITIONS
   CUDALEAK_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang"
@@ -31,12 +31,13 @@ add_custom_command(
 
 # What the command shares with the clang-tidy module.
 cudaleak_library(cudaleakSettings
-  BuildId.cpp Cache.cpp Linking.cpp Settings.cpp Summaries.cpp
+  BuildId.cpp Cache.cpp Exclusions.cpp Linking.cpp NoLint.cpp Outline.cpp
+  Settings.cpp Summaries.cpp
   LINK cudaleakChecks cudaleakCommands)
 
 cudaleak_library(cudaleakProject
-  Analysis.cpp Bodies.cpp Fix.cpp Frontend.cpp IncludeScan.cpp
-  IncludeWatcher.cpp Includers.cpp Inputs.cpp
-  Lowering.cpp NoLint.cpp Outline.cpp PreamblePlan.cpp Preambles.cpp
-  Program.cpp Project.cpp Snapshot.cpp Workers.cpp
-  LINK ${CUDALEAK_TIDY_LIBRARY} cudaleakSettings)
+  Alteration.cpp Analysis.cpp Bodies.cpp Build.cpp Coverage.cpp Diff.cpp Fix.cpp
+  FixCheck.cpp Folders.cpp Frontend.cpp IncludeScan.cpp IncludeWatcher.cpp
+  Inputs.cpp Lookups.cpp Lowering.cpp Order.cpp PreamblePlan.cpp Preambles.cpp
+  Program.cpp Project.cpp Snapshot.cpp TextIndex.cpp Workers.cpp
+LINK cudaleakSettings ${CUDALEAK_TIDY_LIBRARY})

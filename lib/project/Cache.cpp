@@ -24,7 +24,13 @@ static std::unique_ptr<MemoryBuffer> readEntry(StringRef Path) {
 
 std::string Cache::defaultDirectory() {
   SmallString<128> Path;
-  return sys::path::cache_directory(Path) ? (Path + "/cudaleak").str() : "";
+  if (!sys::path::cache_directory(Path))
+    return "";
+  if (sys::path::is_absolute(Path))
+    return (Path + "/cudaleak").str();
+  // XDG's specification takes an empty or relative path for none.
+  return sys::path::home_directory(Path) ? (Path + "/.cache/cudaleak").str()
+                                         : "";
 }
 
 std::string Cache::path(StringRef Kind, Hash Name) const {

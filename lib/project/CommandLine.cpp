@@ -62,9 +62,7 @@ StringRef nvccOf(const CompileCommand &Command) {
              : StringRef();
 }
 
-/// The target in a name such as `aarch64-linux-gnu-g++`, unless it is this
-/// machine's.
-static std::optional<std::string> crossTarget(StringRef Program) {
+std::optional<std::string> crossTarget(StringRef Program) {
   StringRef Name = sys::path::filename(Program);
   const Triple Named(Triple::normalize(Name)), Own(sys::getProcessTriple());
   if (!Name.contains('-') || Named.getArch() == Triple::UnknownArch ||

@@ -17,6 +17,10 @@ using clang::tooling::CompileCommand;
 /// language.
 llvm::Expected<HostFlags> readCommand(const CompileCommand &);
 
+/// The target in a name such as `aarch64-linux-gnu-g++`, unless it is this
+/// machine's.
+std::optional<std::string> crossTarget(llvm::StringRef Program);
+
 /// The nvcc that a command runs, as it spells it. Empty if it runs none.
 llvm::StringRef nvccOf(const CompileCommand &);
 

@@ -36,10 +36,16 @@ static bool fromJSON(const json::Value &Value, CompileCommand &Command,
   return true;
 }
 
+static std::string fileIn(StringRef Path) {
+  return sys::fs::is_directory(Path)
+             ? (Path.rtrim('/') + "/" + DatabaseName).str()
+             : Path.str();
+}
+
+std::string databaseFile(StringRef Path) { return realPath(fileIn(Path)); }
+
 Expected<std::vector<CompileCommand>> loadDatabase(StringRef Path) {
-  std::string File = sys::fs::is_directory(Path)
-                         ? (Path.rtrim('/') + "/" + DatabaseName).str()
-                         : Path.str();
+  const std::string File = fileIn(Path);
   auto Buffer = MemoryBuffer::getFile(File);
   if (!Buffer)
     return createStringError(
@@ -85,7 +91,7 @@ static void findNewest(const std::string &Dir, unsigned Depth,
     findNewest(It->path(), Depth - 1, Newest);
 }
 
-bool isBuildFolder(StringRef Name) {
+static bool isBuildFolder(StringRef Name) {
   return Name.contains_insensitive("build") || Name == "out";
 }
 

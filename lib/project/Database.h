@@ -17,8 +17,8 @@ namespace cudaleak::project {
 llvm::Expected<std::vector<clang::tooling::CompileCommand>>
 loadDatabase(llvm::StringRef Path);
 
-/// Whether a folder has a name that builds are commonly given.
-bool isBuildFolder(llvm::StringRef Name);
+/// The real path of the file that loadDatabase would read.
+std::string databaseFile(llvm::StringRef Path);
 
 /// The database nearest to a file or folder: in the folder itself or one above
 /// it, or in a build folder of one of those. Stops at a repository's root.

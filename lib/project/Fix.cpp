@@ -6,7 +6,6 @@
 #include "project/Paths.h"
 #include "project/Workers.h"
 #include "report/Files.h"
-#include "report/Sources.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -32,6 +31,8 @@ struct Splice {
 
 class Patch {
 public:
+  explicit Patch(report::Sources &Files) : Files(Files) {}
+
   /// False if it clashes with what was added before.
   Expected<bool> add(ArrayRef<report::Edit> Fix) {
     std::vector<std::pair<std::string, Splice>> Parts;
@@ -52,15 +53,11 @@ public:
     return true;
   }
 
-  Error write(sys::TimePoint<> Analysed) {
-    for (const auto &[File, Parts] : Splices)
-      if (sys::fs::file_status Status;
-          sys::fs::status(File, Status) || isNewer(Status, Analysed))
-        return changed(File);
-    DeferredInterrupts Deferred;
+  report::Overlay result() {
+    report::Overlay Texts;
     for (const auto &[File, Parts] : Splices) {
       StringRef Old = textOf(File);
-      std::string New;
+      std::string &New = Texts[File];
       size_t Copied = 0;
       for (const auto &[Offset, Length, Text] : Parts) {
         New += Old.slice(Copied, Offset);
@@ -68,9 +65,19 @@ public:
         Copied = Offset + Length;
       }
       New += Old.substr(Copied);
-      if (Error Failure = report::replaceFile(File, New))
-        return Failure;
     }
+    return Texts;
+  }
+
+  Error write(sys::TimePoint<> Analysed) {
+    for (const auto &[File, Parts] : Splices)
+      if (sys::fs::file_status Status;
+          sys::fs::status(File, Status) || isNewer(Status, Analysed))
+        return changed(File);
+    DeferredInterrupts Deferred;
+    for (const auto &[File, Text] : result())
+      if (Error Failure = report::replaceFile(File, Text))
+        return Failure;
     return Error::success();
   }
 
@@ -110,26 +117,61 @@ private:
         join(split(Edit.Text, '\n'), Model.ends_with("\r\n") ? "\r\n" : "\n")};
   }
 
-  report::Sources Files;
+  report::Sources &Files;
   std::map<std::string, std::set<Splice>> Splices;
 };
 
 } // namespace
 
 Expected<Fixed> applyFixes(ArrayRef<report::Finding> Findings,
-                           sys::TimePoint<> Analysed) {
+                           sys::TimePoint<> Analysed, FixCheck Check) {
   Fixed Result;
-  Patch All;
-  for (const report::Finding &Each : Findings) {
+  report::Sources Files;
+  std::vector<const report::Finding *> Offered, Passed;
+  for (Patch All(Files); const report::Finding &Each : Findings) {
     if (Each.Fix.empty())
       continue;
     Expected<bool> Added = All.add(Each.Fix);
     if (!Added)
       return Added.takeError();
-    ++(*Added ? Result.Applied : Result.Deferred);
+    if (*Added)
+      Offered.push_back(&Each);
+    else
+      ++Result.Deferred;
   }
+
+  auto PatchFor = [&](ArrayRef<const report::Finding *> Chosen) {
+    Patch Together(Files);
+    for (const report::Finding *Each : Chosen)
+      cantFail(Together.add(Each->Fix));
+    return Together;
+  };
+  // Most fixes pass, so all are tried at once, and a batch that fails is
+  // halved.
+  std::vector<ArrayRef<const report::Finding *>> Batches;
+  if (!Offered.empty())
+    Batches.emplace_back(Offered);
+  while (!Batches.empty()) {
+    const ArrayRef<const report::Finding *> Batch = Batches.back();
+    Batches.pop_back();
+    std::vector<const report::Finding *> Trial = Passed;
+    append_range(Trial, Batch);
+    Expected<std::string> Fault = Check(Trial, PatchFor(Trial).result());
+    if (!Fault)
+      return Fault.takeError();
+    if (Fault->empty())
+      Passed = std::move(Trial);
+    else if (Batch.size() == 1)
+      Result.Refused.emplace_back(Batch.front()->Where, std::move(*Fault));
+    else
+      append_values(Batches, Batch.drop_front(Batch.size() / 2),
+                    Batch.take_front(Batch.size() / 2));
+  }
+
+  Patch All = PatchFor(Passed);
   if (Error Failure = All.write(Analysed))
     return Failure;
+  Result.Applied = Passed.size();
   Result.Files = All.files();
   return Result;
 }

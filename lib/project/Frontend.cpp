@@ -4,7 +4,7 @@
 
 #include "project/Frontend.h"
 #include "project/Bodies.h"
-#include "project/Paths.h"
+#include "project/Lookups.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
@@ -17,6 +17,7 @@
 #include "clang/Sema/EnterExpressionEvaluationContext.h"
 #include "clang/Serialization/ASTReader.h"
 #include "clang/Serialization/ASTWriter.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace clang;
@@ -41,7 +42,7 @@ public:
       const SourceManager &SM = Info.getSourceManager();
       FullSourceLoc At(SM.getExpansionLoc(Info.getLocation()), SM);
       if (OptionalFileEntryRef File = At.getFileEntryRef())
-        Where = {realPath(Files.resolve(File->getName())), At.getLineNumber(),
+        Where = {Files.realPath(File->getName()), At.getLineNumber(),
                  At.getColumnNumber()};
     }
     Errors.Files.insert(Where.File);
@@ -64,7 +65,9 @@ private:
              diag::err_shared_var_init, diag::err_dynamic_var_init},
             Info.getID()))
       return true;
-    if (!Compiler.hasSema() || Info.getID() == diag::err_pp_file_not_found)
+    // The preprocessor reads ahead of the parser, and its errors stop nvcc too.
+    if (!Compiler.hasSema() || (Info.getID() >= diag::DIAG_START_LEX &&
+                                Info.getID() < diag::DIAG_START_PARSE))
       return false;
     for (const DeclContext *Scope = Compiler.getSema().CurContext; Scope;
          Scope = Scope->getParent())
@@ -134,9 +137,10 @@ void forgetDiagnosticWork(Sema &S) {
 class ParseAction : public ASTFrontendAction {
 public:
   ParseAction(Invocation Options, RecordingFileSystem &Files, bool Lean,
-              ArrayRef<PreambleLink> Preamble)
+              ArrayRef<PreambleLink> Preamble, const Order &True)
       : Compiler(makeCompiler(std::move(Options), Files)),
-        Collector(*Compiler, Files, Known), Lean(Lean) {
+        Known(Files.territory()), Collector(*Compiler, Files, Known),
+        Lean(Lean), Files(Files), True(Preamble.empty() ? nullptr : &True) {
     Compiler->getDiagnostics().setClient(&Collector, /*ShouldOwn=*/false);
     if (Preamble.empty())
       return;
@@ -147,13 +151,13 @@ public:
     Preprocessor.AllowPCHWithCompilerErrors = true;
   }
 
-  /// The top-level declarations outside system headers and the preamble.
-  std::vector<Decl *> projectDecls() const {
+  /// The top-level declarations in the project's files, outside the preamble.
+  std::vector<Decl *> projectDecls() {
     std::vector<Decl *> Found;
     for (Decl *D :
          Compiler->getASTContext().getTranslationUnitDecl()->noload_decls())
       if (!D->isFromASTFile() && D->getLocation().isValid() &&
-          !Compiler->getSourceManager().isInSystemHeader(D->getLocation()))
+          Known.isProjects(*D))
         Found.push_back(D);
     return Found;
   }
@@ -184,6 +188,20 @@ protected:
     Compiler->createSema(getTranslationUnitKind(), nullptr);
     Sema &S = Compiler->getSema();
     Parser Reader(S.getPreprocessor(), S, /*SkipFunctionBodies=*/true);
+    // Clang skips a body that is never closed to the end of the file, and says
+    // nothing.
+    int Depth = 0;
+    SourceLocation Outermost;
+    S.getPreprocessor().setTokenWatcher([&](const Token &Next) {
+      if (Next.is(tok::l_brace) && Depth++ == 0)
+        Outermost = Next.getLocation();
+      Depth -= Next.is(tok::r_brace);
+    });
+    const llvm::scope_exit Unwatch(
+        [&] { S.getPreprocessor().setTokenWatcher(nullptr); });
+    if (Preprocessor &PP = S.getPreprocessor(); True)
+      PP.addPPCallbacks(
+          verifyMacros(PP, Files, *True, Collector.Errors.IsMisread));
     S.getPreprocessor().EnterMainSourceFile();
     if (!S.getPreprocessor().getCurrentLexer())
       return;
@@ -196,10 +214,16 @@ protected:
          AtEnd = Reader.ParseTopLevelDecl(Group, State))
       if (Lean && Reader.getCurToken().is(tok::eof))
         instantiateSelectively(S, Known);
+    if (DiagnosticsEngine &Engine = S.getDiagnostics(); Depth > 0)
+      Engine.Report(Outermost,
+                    Engine.getCustomDiagID(DiagnosticsEngine::Error,
+                                           "this '{' is never closed"));
   }
 
 private:
   bool Lean;
+  RecordingFileSystem &Files;
+  const Order *True;
 };
 
 class Generator : public PCHGenerator {
@@ -234,20 +258,6 @@ private:
     return std::make_unique<MultiplexConsumer>(std::move(Both));
   }
 };
-
-std::vector<std::string> projectFiles(const SourceManager &SM,
-                                      const RecordingFileSystem &Files) {
-  std::vector<std::string> Paths;
-  for (unsigned I = 0; I < SM.local_sloc_entry_size(); ++I) {
-    const SrcMgr::SLocEntry &Entry = SM.getLocalSLocEntry(I);
-    if (!Entry.isFile() ||
-        SrcMgr::isSystem(Entry.getFile().getFileCharacteristic()))
-      continue;
-    if (OptionalFileEntryRef File = Entry.getFile().getContentCache().OrigEntry)
-      Paths.push_back(Files.resolve(File->getName()));
-  }
-  return Paths;
-}
 
 } // namespace
 
@@ -311,12 +321,12 @@ std::unique_ptr<CompilerInstance> makeCompiler(Invocation Options,
 }
 
 CompileErrors parse(Invocation Options, RecordingFileSystem &Files, bool Lean,
-                    ArrayRef<PreambleLink> Preamble,
+                    const Preamble &Start, const Order &True,
                     llvm::function_ref<void(const ParsedFile &)> Use) {
-  ParseAction Action(std::move(Options), Files, Lean, Preamble);
+  ParseAction Action(std::move(Options), Files, Lean, Start.Links, True);
   return Action.run([&] {
     std::vector<Decl *> Scope;
-    for (const auto &[Path, Numbers] : Preamble) {
+    for (const auto &[Path, Numbers] : Start.Links) {
       ASTReader &Reader = *Action.Compiler->getASTReader();
       auto &Link = *Reader.getModuleManager().lookupByFileName(Path);
       for (uint64_t Number : Numbers)
@@ -326,19 +336,34 @@ CompileErrors parse(Invocation Options, RecordingFileSystem &Files, bool Lean,
     llvm::append_range(Scope, Action.projectDecls());
     ASTContext &Context = Action.Compiler->getASTContext();
     Context.setTraversalScope(Scope);
-    Use({Context, Action.Collector.Errors.Locations,
-         projectFiles(Context.getSourceManager(), Files)});
+    CompileErrors &Errors = Action.Collector.Errors;
+    auto LinkOf = [&](const Decl &D) -> size_t {
+      const auto *Owner =
+          Action.Compiler->getASTReader()->getOwningModuleFile(&D);
+      return llvm::find_if(Start.Links,
+                           [&](const PreambleLink &Link) {
+                             return Owner && Link.Path == Owner->FileName;
+                           }) -
+             Start.Links.begin();
+    };
+    if (!Start.Links.empty() && Errors.Locations.empty() && !Errors.IsMisread)
+      Errors.IsMisread =
+          lookupsDiffer({Action.Compiler->getSema(), Action.Known, Files, True,
+                         Start.Read, LinkOf});
+    if (!Errors.IsMisread)
+      Use({Context, Errors.Locations});
   });
 }
 
 Precompiled precompile(Invocation Options, RecordingFileSystem &Files,
-                       ArrayRef<PreambleLink> Base) {
+                       ArrayRef<PreambleLink> Base, const Order &True) {
   Options->getLangOpts().CompilingPCH = true;
   Options->getLangOpts().PCHInstantiateTemplates = true;
-  PrecompileAction Action(std::move(Options), Files, /*Lean=*/true, Base);
+  PrecompileAction Action(std::move(Options), Files, /*Lean=*/true, Base, True);
   Precompiled Result;
   Result.Errors = Action.run([&] {
-    if (!Action.Collector.Errors.Locations.empty())
+    if (!Action.Collector.Errors.Locations.empty() ||
+        Action.Collector.Errors.IsMisread)
       return;
     forgetDiagnosticWork(Action.Compiler->getSema());
     Action.Writer->HandleTranslationUnit(Action.Compiler->getASTContext());

@@ -5,7 +5,7 @@
 #ifndef CUDALEAK_PROJECT_FRONTEND_H
 #define CUDALEAK_PROJECT_FRONTEND_H
 
-#include "project/Snapshot.h"
+#include "project/Order.h"
 #include "report/Finding.h"
 #include "clang/Tooling/CompilationDatabase.h"
 #include "llvm/ADT/StringSet.h"
@@ -31,8 +31,14 @@ Invocation makeInvocation(llvm::ArrayRef<std::string> FrontendArguments);
 /// One link in a chain of precompiled headers.
 struct PreambleLink {
   std::string Path;
-  /// Its numbers for its top-level declarations outside system headers.
+  /// Its numbers for its top-level declarations in the project's files.
   std::vector<uint64_t> ProjectDecls;
+};
+
+struct Preamble {
+  /// Base first. Empty if there is no preamble.
+  std::vector<PreambleLink> Links;
+  Order Read;
 };
 
 /// Makes an invocation read \p Source in place of its own file.
@@ -49,25 +55,25 @@ struct CompileErrors {
   std::vector<uint64_t> Locations;
   report::Note First;
   bool FirstIsMissingHeader = false;
+  /// The preamble has changed the meaning of the code.
+  bool IsMisread = false;
 };
 
 struct ParsedFile {
-  /// Its traversal scope leaves out the system headers.
+  /// Its traversal scope holds only the project's files.
   clang::ASTContext &Context;
   llvm::ArrayRef<uint64_t> Errors;
-  /// What it read, apart from system headers and the preamble, as the snapshot
-  /// names them.
-  std::vector<std::string> ProjectFiles;
 };
 
-/// Parses a file and calls \p Use, unless it cannot be opened. Errors in device
-/// code and in the toolkit's function bodies do not count.
+/// Parses a file and calls \p Use, unless it cannot be opened or is misread.
+/// Errors in device code and in the toolkit's function bodies do not count.
 ///
 /// \param Lean Whether to leave out the bodies that cannot matter.
-/// \param Preamble What to start from, base first. The caller answers for its
-/// being suitable: Clang's own checks are off.
+/// \param Start What to start from. The caller answers for each of its headers
+/// being the file's too: Clang's own checks are off.
+/// \param True The file's own order, if there is a preamble.
 CompileErrors parse(Invocation, RecordingFileSystem &, bool Lean,
-                    llvm::ArrayRef<PreambleLink> Preamble,
+                    const Preamble &Start, const Order &True,
                     llvm::function_ref<void(const ParsedFile &)> Use);
 
 struct Precompiled {
@@ -78,8 +84,10 @@ struct Precompiled {
 };
 
 /// A lean parse, written out.
+///
+/// \param True The order of the whole chain, were it read as one.
 Precompiled precompile(Invocation, RecordingFileSystem &,
-                       llvm::ArrayRef<PreambleLink> Base);
+                       llvm::ArrayRef<PreambleLink> Base, const Order &True);
 
 } // namespace cudaleak::project
 

@@ -139,6 +139,8 @@ Expected<HostFlags> readHostFlags(ArrayRef<std::string> Args,
       Keep(Flags.Macros);
     } else if (affectsParsing(*Arg)) {
       Keep(Flags.Other);
+      if (matchesAny(Option, {OPT_iquote, OPT_idirafter}))
+        Flags.OtherDirs.push_back(realPath(Arg->getValue(), Directory));
     }
   }
   return Flags;

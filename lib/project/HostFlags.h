@@ -23,6 +23,8 @@ struct HostFlags {
   std::string Language, Standard, Output, CudaPath;
   /// From `-I` and `-isystem`. Absolute.
   std::vector<IncludeDir> IncludeDirs;
+  /// From `-iquote` and `-idirafter`, which are among Other too. Absolute.
+  std::vector<std::string> OtherDirs;
   /// Definitions and forced includes.
   std::vector<std::string> Macros;
   /// The rest that Clang needs. None of them writes a file.

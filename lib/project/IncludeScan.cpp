@@ -20,6 +20,7 @@ public:
   explicit ScanAction(RecordingFileSystem &Files) : Files(Files) {}
 
   std::vector<Header> All;
+  Order Read;
 
 private:
   std::unique_ptr<DependencyDirectivesGetter> cloneFor(FileManager &) override {
@@ -34,6 +35,7 @@ private:
     Preprocessor &PP = getCompilerInstance().getPreprocessor();
     PP.setDependencyDirectivesGetter(*this);
     PP.addPPCallbacks(watchIncludes(PP, Files, All));
+    PP.addPPCallbacks(recordOrder(PP, Files, Read));
     PreprocessOnlyAction::ExecuteAction();
   }
 
@@ -53,12 +55,14 @@ Hash hashDialect(CompilerInvocation Options) {
 
 } // namespace
 
-Includes scanIncludes(Invocation Options, RecordingFileSystem &Files) {
+Includes scanIncludes(Invocation Options, RecordingFileSystem &Files,
+                      Order &Read) {
   Includes Result{hashDialect(*Options)};
   std::string Source =
       Files.resolve(Options->getFrontendOpts().Inputs[0].getFile());
   ScanAction Action(Files);
   makeCompiler(std::move(Options), Files)->ExecuteAction(Action);
+  Read = std::move(Action.Read);
   Files.ask(Source, Dependency::Question::Includes);
   if (Action.All.empty())
     return Result;

@@ -41,7 +41,7 @@ struct Includes {
 };
 
 /// Runs the preprocessor over directives only, a small part of a parse.
-Includes scanIncludes(Invocation, RecordingFileSystem &);
+Includes scanIncludes(Invocation, RecordingFileSystem &, Order &Read);
 
 /// \p Indices, and all the headers that need one of them, directly or not.
 std::vector<bool> findDependents(llvm::ArrayRef<Header>,

@@ -4,8 +4,8 @@
 ///
 /// A file is tied to an earlier one in two ways: it names a macro that the
 /// other defined, or it defines a macro that the other named. System headers
-/// are taken to work in any order, so between one of them and any other file
-/// only directives count, and between two of them nothing does.
+/// are taken to work in any order, so of their text only directives count, and
+/// between two of them nothing does.
 
 #include "project/IncludeWatcher.h"
 #include "project/Paths.h"
@@ -45,6 +45,8 @@ struct Macro {
   std::optional<uint32_t> ChangedBy;
   /// Of what the command line does to it, while no file has changed it.
   Hash FromCommandLine = 0;
+  /// Its first definition in a file.
+  const MacroInfo *First = nullptr;
 
   bool isProjects() const { return ChangedBy || FromCommandLine; }
 };
@@ -84,7 +86,7 @@ public:
   }
 
   void InclusionDirective(SourceLocation Directive, const Token &,
-                          StringRef Spelling, bool, CharSourceRange,
+                          StringRef Spelling, bool IsAngled, CharSourceRange,
                           OptionalFileEntryRef File, StringRef, StringRef,
                           const Module *, bool,
                           SrcMgr::CharacteristicKind Kind) override {
@@ -99,7 +101,8 @@ public:
     // The system's own includes may name headers that do not work alone.
     if (Header &Included = Files[Index];
         !Includer.IsSystem && Included.Path.empty() &&
-        PP.getHeaderSearchInfo().getFileDirFlavor(*File) != SrcMgr::C_User) {
+        (IsAngled ||
+         PP.getHeaderSearchInfo().getFileDirFlavor(*File) != SrcMgr::C_User)) {
       Included.Spelling = ("<" + Spelling + ">").str();
       Included.IsForced |= !Includer.Index;
     }
@@ -139,7 +142,13 @@ private:
     if (!IsNew)
       return It->second;
     std::string Name = View.resolve(File.getName()), Path = absolutePath(Name);
-    bool IsSystem = SrcMgr::isSystem(Kind);
+    // One outside the project that is found by -I is not taken on trust. One
+    // inside it is, where it stands in for a part of a system header.
+    using enum flow::Territory::Owner;
+    const auto Owner = View.territory().ownerOf(View.realPath(Name));
+    const bool IsSystem =
+        Owner == CCCL ||
+        (SrcMgr::isSystem(Kind) && (Owner == Other || Stack.back().IsSystem));
     Plain.push_back(
         hashOf(Path, IsSystem,
                View.snapshot().answer(Name, Dependency::Question::Contents)));
@@ -191,7 +200,7 @@ private:
       IsInBraces = Next.EndsInBraces;
       for (Hash Name : Next.InCode) {
         NamedBy[Name].push_back(*Current.Index);
-        useIfProjects(Name);
+        useInCode(Name);
       }
       for (Hash Name : Next.InConditions) {
         TestedBy[Name].push_back(*Current.Index);
@@ -223,7 +232,19 @@ private:
     // The names in its body are expanded here too.
     for (const Token &Part : Definition->tokens())
       if (const IdentifierInfo *Name = Part.getIdentifierInfo())
-        useIfProjects(hashBytes(Name->getName()));
+        useInCode(hashBytes(Name->getName()));
+  }
+
+  /// Code that names one of the system's macros either has it or does not
+  /// compile, so it matters only if the macro has been given a new meaning.
+  void useInCode(Hash Name) {
+    if (auto Known = Macros.find(Name);
+        Known != Macros.end() &&
+        (Known->second.isProjects() ||
+         (!Stack.back().IsSystem && Known->second.First &&
+          hash(Known->second.First) !=
+              hash(PP.getMacroInfo(Known->second.Name)))))
+      use(Known->second);
   }
 
   void useIfProjects(Hash Name) {
@@ -233,13 +254,9 @@ private:
   }
 
   Hash hash(const MacroInfo *Definition) {
-    if (!Definition)
-      return 0;
-    auto [It, IsNew] = Definitions.try_emplace(Definition, 1);
-    SmallString<64> Buffer;
+    auto [It, IsNew] = Definitions.try_emplace(Definition);
     if (IsNew)
-      for (const Token &Part : Definition->tokens())
-        It->second = hashOf(It->second, PP.getSpelling(Part, Buffer));
+      It->second = hashMacro(Definition, PP);
     return It->second;
   }
 
@@ -277,7 +294,8 @@ private:
       Current.Macros.insert(Name);
       Current.Ties.insert(Known.FromCommandLine);
     }
-    Known = {Name, Current.IsSystem ? std::nullopt : Current.Index};
+    Known = {Name, Current.IsSystem ? std::nullopt : Current.Index, 0,
+             Known.First ? Known.First : PP.getMacroInfo(Name)};
   }
 
   Preprocessor &PP;

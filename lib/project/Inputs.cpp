@@ -4,241 +4,314 @@
 
 #include "project/Inputs.h"
 #include "project/Database.h"
-#include "project/Includers.h"
+#include "project/Folders.h"
 #include "project/Languages.h"
 #include "project/Nvcc.h"
 #include "project/Paths.h"
+#include "project/TextIndex.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include <set>
 
 using namespace llvm;
 
 namespace cudaleak::project {
+
+/// The flags after `--`, as a host compiler takes them. A mistake in them is
+/// one error, not one for each file.
+static Expected<std::vector<std::string>> readTypedFlags(const Request &Asked) {
+  if (!Asked.CudaPath.empty() && !toolkitAt(Asked.CudaPath))
+    return createStringError("--cuda-path: '" + Asked.CudaPath +
+                             "' has no include/cuda.h");
+  const std::string Here = realPath(".");
+  Expected<NvccCommand> Read =
+      readNvcc(Asked.Flags.value_or(std::vector<std::string>()), Here);
+  if (!Read)
+    return Read.takeError();
+  std::vector<std::string> Typed = std::move(Read->Host);
+  Expected<HostFlags> Flags = readHostFlags(Typed, Here);
+  if (!Flags)
+    return Flags.takeError();
+  if (!Flags->Foreign.empty())
+    return createStringError("unknown option '" + Flags->Foreign[0] + "'");
+  // They may be added to commands that run in other folders.
+  for (const auto &[Dir, IsSystem] : Flags->IncludeDirs)
+    append_values(Typed, IsSystem ? "-isystem" : "-I", Dir);
+  if (std::optional<std::string> Target = crossTarget(Read->HostCompiler))
+    Typed.push_back("--target=" + *Target);
+  return Typed;
+}
+
+/// The folder that holds a project's sources: the one that CMake was given, or
+/// else the nearest that holds both them and the database.
+static std::string projectFolder(const Inputs &Given) {
+  std::string Folder =
+      sys::path::parent_path(databaseFile(Given.Database)).str();
+  if (auto Cache = MemoryBuffer::getFile(Folder + "/CMakeCache.txt"))
+    if (const StringRef Home = (*Cache)
+                                   ->getBuffer()
+                                   .split("\nCMAKE_HOME_DIRECTORY:INTERNAL=")
+                                   .second.take_until([](char C) {
+                                     return C == '\r' || C == '\n';
+                                   });
+        sys::fs::is_directory(Home))
+      return realPath(Home);
+  const std::string Root =
+      flow::Territory::rootOf(Given.Commands.front().Filename);
+  if (!isWithin(Folder, Root))
+    return Root;
+  for (const CompileCommand &Command : Given.Commands)
+    while (isWithin(Command.Filename, Root) &&
+           !isWithin(Command.Filename, Folder))
+      Folder = sys::path::parent_path(Folder);
+  return Folder;
+}
+
 namespace {
-
-/// One name for a file however it is reached. A link to a file is kept, since
-/// its includes are looked for beside the link.
-std::string canonical(StringRef File) {
-  return realPath(sys::path::parent_path(File)) + "/" +
-         sys::path::filename(File).str();
-}
-
-/// The sources and headers below a folder, apart from hidden and build folders.
-Error listFolder(const std::string &Folder, std::set<std::string> &Found) {
-  std::error_code Code;
-  for (sys::fs::recursive_directory_iterator
-           It(Folder, Code, /*follow_symlinks=*/false),
-       End;
-       It != End && !Code; It.increment(Code)) {
-    const std::string &Path = It->path();
-    StringRef Extension = sys::path::extension(Path);
-    if (It->type() == sys::fs::file_type::directory_file) {
-      if (sys::path::filename(Path).starts_with(".") ||
-          sys::fs::exists(Path + "/CMakeCache.txt") ||
-          sys::fs::exists(Path + "/pyvenv.cfg"))
-        It.no_push();
-    } else if (isSource(Path) || Extension == ".cuh" ||
-               (Extension.starts_with(".h") && isHeader(Path))) {
-      // Other headers, such as .inl, are fragments that cannot stand alone.
-      Found.insert(Path);
-    }
-  }
-  return Code ? createFileError(Folder, Code) : Error::success();
-}
 
 class Finder {
 public:
-  explicit Finder(Session &Run) : Run(Run), Asked(Run.Asked) {}
+  Finder(Session &Run, ArrayRef<std::string> Paths)
+      : Run(Run), Asked(Run.Asked), Paths(Paths) {}
 
-  Expected<Inputs> find() {
-    if (Error Failure = checkFlags())
+  Expected<Inputs> find(const std::string &Database) {
+    if (Error Failure = readTypedFlags(Asked).moveInto(Typed))
       return Failure;
-    if (Error Failure = checkPaths())
-      return Failure;
+    Result.Database = Database;
     if (Error Failure = readDatabase())
       return Failure;
-    Listed = Result.Commands.size();
-
-    std::set<std::string> Unlisted;
-    for (const std::string &Path : Asked.Paths)
-      if (Error Failure = select(Path, Unlisted))
+    for (const std::string &Path : Paths)
+      if (Error Failure = sys::fs::is_directory(Path) ? selectFolder(Path)
+                                                      : selectFile(Path))
         return Failure;
-    if (Asked.Paths.empty())
-      Wanted.insert_range(seq(Listed));
-    addUnlisted(Unlisted);
-
+    if (Paths.empty()) {
+      Wanted.insert_range(seq(Result.Listed));
+      addLacking(listFolder(projectFolder(Result), /*FollowsLinks=*/false));
+    }
+    addBorrowers();
     Result.Wanted.assign(Wanted.begin(), Wanted.end());
     sort(Result.Wanted);
-    for (CompileCommand &Command : Result.Commands)
-      append_range(Command.CommandLine, Typed);
-    for (CompileCommand &Command : Result.Headers)
-      append_range(Command.CommandLine, Typed);
+    if (Asked.Earlier)
+      undoBuildChanges(*Asked.Earlier);
     return std::move(Result);
   }
 
 private:
-  /// A mistake in what was typed is one error, not one for each file.
-  Error checkFlags() {
-    if (!Asked.CudaPath.empty() && !toolkitAt(Asked.CudaPath))
-      return createStringError("--cuda-path: '" + Asked.CudaPath +
-                               "' has no include/cuda.h");
-    if (!Asked.Flags)
-      return Error::success();
-    std::string Here = realPath(".");
-    Expected<NvccCommand> Read = readNvcc(*Asked.Flags, Here);
-    if (!Read)
-      return Read.takeError();
-    Typed = std::move(Read->Host);
-    Expected<HostFlags> Flags = readHostFlags(Typed, Here);
-    if (!Flags)
-      return Flags.takeError();
-    if (!Flags->Foreign.empty())
-      return createStringError("unknown option '" + Flags->Foreign[0] + "'");
-    // They may be added to commands that run in other folders.
-    for (const auto &[Dir, IsSystem] : Flags->IncludeDirs)
-      append_values(Typed, IsSystem ? "-isystem" : "-I", Dir);
-    return Error::success();
-  }
-
-  Error checkPaths() {
-    for (const std::string &Path : Asked.Paths)
-      if (auto Code = sys::fs::access(Path, sys::fs::AccessMode::Exist))
-        return createFileError(Path, Code);
-    return Error::success();
-  }
-
   Error readDatabase() {
-    Result.Database = Asked.Database;
-    if (Asked.Database.empty() && !Asked.Flags)
-      Result.Database =
-          findDatabase(Asked.Paths.empty() ? "." : Asked.Paths.front())
-              .value_or("");
     if (Result.Database.empty())
-      return !Asked.Paths.empty()
-                 ? Error::success()
-                 : createStringError("nothing to check: name files or folders, "
-                                     "or a build folder with -p");
-    if (Error Failure = loadDatabase(Result.Database).moveInto(Result.Commands))
-      return Failure;
-    if (Result.Commands.empty() && Asked.Paths.empty())
+      return Error::success();
+    Expected<std::vector<CompileCommand>> All = loadDatabase(Result.Database);
+    if (!All)
+      return All.takeError();
+    for (CompileCommand &Command : *All) {
+      append_range(Command.CommandLine, Typed);
+      Result.add(std::move(Command));
+    }
+    Result.Listed = Result.Commands.size();
+    if (Result.Commands.empty() && Paths.empty())
       return createStringError(Result.Database +
                                ": the database lists no C, C++ or CUDA file");
     for (auto [Index, Command] : enumerate(Result.Commands)) {
-      Command.Filename = canonical(Command.Filename);
-      ByFile[Command.Filename].push_back(Index);
+      const std::string &Real = Run.Files.realPath(Command.Filename);
+      ByFile[Real].push_back(Index);
+      Run.Own.add(Real);
     }
     return Error::success();
   }
 
-  Error select(const std::string &Named, std::set<std::string> &Unlisted) {
-    if (!sys::fs::is_directory(Named)) {
-      std::string File = canonical(Named);
-      if (auto Found = ByFile.find(File); Found != ByFile.end())
-        Wanted.insert_range(Found->second);
-      else if (isSource(File) || isHeader(File) || Asked.Flags)
-        Unlisted.insert(File);
-      else
-        return createStringError(Named + ": not a C, C++ or CUDA file; name "
-                                         "its language with '-- -x LANGUAGE'");
-      return Error::success();
-    }
+  bool hasCudaCommand() {
+    if (!HasCudaCommand)
+      HasCudaCommand = any_of(Result.Commands, [](const CompileCommand &Each) {
+        if (Each.Filename.ends_with(".cu"))
+          return true;
+        // Reading each command in full would take longer than a warm run.
+        if (none_of(Each.CommandLine, [](StringRef Arg) {
+              return Arg.ends_with("cu") || Arg.ends_with("cuda");
+            }))
+          return false;
+        const auto Flags = expectedToOptional(readCommand(Each));
+        return Flags && Flags->Language == "cuda";
+      });
+    return *HasCudaCommand;
+  }
 
-    std::string Folder = realPath(Named);
+  Error selectFile(const std::string &Path) {
+    const std::string File = canonical(Path), Real = realPath(File);
+    Result.Named.insert(Real);
+    if (auto Found = ByFile.find(Real); Found != ByFile.end())
+      Wanted.insert_range(Found->second);
+    else if (isSource(File) || isHeader(File) || Asked.Flags)
+      Borrowers.insert(File);
+    else if (!unreadLanguage(File).empty())
+      addUnread(File);
+    else
+      return createStringError(Path + ": not a C, C++ or CUDA file; name "
+                                      "its language with '-- -x LANGUAGE'");
+    return Error::success();
+  }
+
+  /// A file in another language, which no command builds. HIP is GPU code all
+  /// the same, so it gets a command, and that is refused.
+  void addUnread(const std::string &File) {
+    (unreadLanguage(File) == "HIP" ? Borrowers : Result.Unlisted).insert(File);
+  }
+
+  Error selectFolder(const std::string &Path) {
+    const std::string Folder = realPath(Path);
     bool IsListed = false;
-    for (auto [Index, Command] : enumerate(Result.Commands))
-      if (isWithin(Command.Filename, Folder)) {
+    for (auto [Index, Command] : enumerate(Result.Commands)) {
+      const std::string &Real = Run.Files.realPath(Command.Filename);
+      if (isWithin(Command.Filename, Folder) || isWithin(Real, Folder)) {
         Wanted.insert(Index);
+        Result.Named.insert(Real);
         IsListed = true;
       }
-    if (IsListed)
+    }
+    Listing Found = listFolder(Folder, /*FollowsLinks=*/!IsListed);
+    if (IsListed) {
+      // Files elsewhere may be the only ones to include a header that is here.
+      for (const std::string &File : Found.Files)
+        if (isHeader(File))
+          InFolders.push_back(realPath(File));
+      addLacking(Found);
       return Error::success();
-    std::set<std::string> Found;
-    if (Error Failure = listFolder(Folder, Found))
-      return Failure;
-    if (Found.empty())
-      return createStringError(Named + ": no C, C++ or CUDA file there");
-    Unlisted.merge(Found);
+    }
+    if (Found.Files.empty() && Found.Gaps.empty())
+      return createStringError(Path + ": no C, C++ or CUDA file there");
+    append_range(Result.Gaps, Found.Gaps);
+    for (const std::string &File : Found.Files)
+      cantFail(selectFile(File));
     Folders.push_back(Folder);
     return Error::success();
   }
 
-  void addUnlisted(const std::set<std::string> &Files) {
-    std::vector<std::string> Headers;
-    for (const std::string &File : Files) {
-      if (isHeader(File)) {
-        Headers.push_back(realPath(File));
-        Result.Headers.push_back(commandFor(Headers.back()));
-      } else {
-        Wanted.insert(Result.Commands.size());
-        Result.Commands.push_back(commandFor(File));
-      }
+  /// Takes the sources of a folder that the database is meant to cover.
+  void addLacking(const Listing &Found) {
+    // A folder that cannot be read may hold files that would be checked.
+    if (!hasCudaCommand() && !Paths.empty())
+      append_range(Result.Gaps, Found.Gaps);
+    for (const std::string &File : Found.Files) {
+      if (isHeader(File) || ByFile.contains(File) ||
+          ByFile.contains(realPath(File)))
+        continue;
+      // CMake's FindCUDA, for one, keeps its commands out of the database.
+      if (File.ends_with(".cu") && !hasCudaCommand())
+        Borrowers.insert(File);
+      else
+        Result.Unlisted.insert(File);
     }
-    if (!Headers.empty())
-      Wanted.insert_range(findIncluders(
-          Headers, ArrayRef(Result.Commands).take_front(Listed), Run.Files));
   }
 
-  /// A command for a file that has none. It borrows the search paths, macros
-  /// and standard of the nearest file that has.
   CompileCommand commandFor(const std::string &File) {
-    CompileCommand Command(realPath("."), File, {"clang"}, "");
-    std::vector<std::string> &Args = Command.CommandLine;
-    auto Closeness = [&](const CompileCommand &Other) {
-      return std::pair(commonDepth(File, Other.Filename),
-                       Other.Filename.ends_with(".cu") ==
-                           (File.ends_with(".cu") || isHeader(File)));
-    };
-    ArrayRef<CompileCommand> Known =
-        ArrayRef(Result.Commands).take_front(Listed);
-    const auto *Nearest = max_element(Known, [&](const auto &A, const auto &B) {
-      return Closeness(A) < Closeness(B);
-    });
-    if (Nearest != Known.end())
-      if (auto Flags = expectedToOptional(readCommand(*Nearest))) {
-        Command.Directory = Nearest->Directory;
-        for (const auto &[Dir, IsSystem] : Flags->IncludeDirs)
-          append_values(Args, IsSystem ? "-isystem" : "-I", Dir);
-        append_range(Args, Flags->Macros);
-        if (!Flags->Standard.empty())
-          Args.push_back("-std=" + Flags->Standard);
-      }
-    if (!Asked.Flags)
-      for (const std::string &Folder : Folders)
-        for (const char *Guess : {"", "/include", "/../include"})
-          if (isWithin(File, Folder) && sys::fs::is_directory(Folder + Guess))
-            append_values(Args, "-I", Folder + Guess);
+    CompileCommand Command = Result.borrow(File, Result.Listed);
+    for (const std::string &Folder : Folders)
+      for (const char *Guess : {"", "/include", "/../include"})
+        if (!Asked.Flags && isWithin(File, Folder) &&
+            sys::fs::is_directory(Folder + Guess))
+          append_values(Command.CommandLine, "-I", Folder + Guess);
+    append_range(Command.CommandLine, Typed);
     return Command;
+  }
+
+  /// Gives commands to the files that have none. One that another file
+  /// includes is checked through that.
+  void addBorrowers() {
+    std::vector<CompileCommand> All = Result.Commands;
+    for (const std::string &File : Borrowers) {
+      Run.Own.add(realPath(File));
+      Result.Named.insert(realPath(File));
+      if (isHeader(File)) {
+        ThroughIncluders.push_back(realPath(File));
+        Result.Headers.push_back(commandFor(realPath(File)));
+      } else {
+        All.push_back(commandFor(File));
+      }
+    }
+    Result.Named.insert(InFolders.begin(), InFolders.end());
+    if (All.size() == Result.Listed && ThroughIncluders.empty() &&
+        (InFolders.empty() || Wanted.size() == Result.Listed))
+      return;
+    TextIndex Text(Run, All);
+    const StringSet<> Included = Text.includedBy(BitVector(All.size(), true));
+    for (const CompileCommand &Command : drop_begin(All, Result.Listed)) {
+      if (const std::string Real = realPath(Command.Filename);
+          Included.contains(Real)) {
+        ThroughIncluders.push_back(Real);
+        Result.Headers.push_back(Command);
+      } else {
+        Wanted.insert(Result.Commands.size());
+        Result.Commands.push_back(Command);
+      }
+    }
+    for (const BitVector Readers = Text.readersOf(ThroughIncluders);
+         const size_t Index : Readers.set_bits())
+      if (Index < Result.Listed)
+        Wanted.insert(Index);
+    for (const BitVector Readers = Text.readersOf(InFolders);
+         const size_t Index : Readers.set_bits())
+      if (Index < Result.Listed && !Wanted.contains(Index))
+        Result.Includers.push_back(Index);
+  }
+
+  void undoBuildChanges(const EarlierBuild &Earlier) {
+    auto IsNew = [&](StringRef Word) {
+      return Earlier.NewWords.contains(Word.str());
+    };
+    for (CompileCommand &Command : Result.Commands)
+      erase_if(Command.CommandLine, [&](StringRef Arg) {
+        return Arg.consume_front("-D") && IsNew(Arg.split('=').first);
+      });
+    for (const std::string &File : Earlier.DeletedSources) {
+      if (Paths.empty())
+        Result.Wanted.push_back(Result.Commands.size());
+      Result.Commands.push_back(commandFor(File));
+    }
   }
 
   Session &Run;
   const Request &Asked;
+  ArrayRef<std::string> Paths;
   Inputs Result;
-  /// The flags after `--`, as a host compiler takes them.
   std::vector<std::string> Typed;
-  /// How many commands are the database's.
-  size_t Listed = 0;
+  /// The database's commands, by the real paths of their files.
   StringMap<std::vector<size_t>> ByFile;
+  std::optional<bool> HasCudaCommand;
   DenseSet<size_t> Wanted;
+  /// The files to be checked that the database lacks.
+  std::set<std::string> Borrowers;
+  /// The files whose includers are checked, and the headers in listed folders.
+  std::vector<std::string> ThroughIncluders, InFolders;
   /// Named, and not in the database.
   std::vector<std::string> Folders;
 };
 
 } // namespace
 
-Expected<Inputs> findInputs(Session &Run) { return Finder(Run).find(); }
+Expected<std::map<std::string, std::vector<std::string>>>
+pathsByDatabase(const Request &Asked) {
+  auto DatabaseOf = [&](StringRef Path) {
+    return Asked.Database.empty() && !Asked.Flags
+               ? findDatabase(Path).value_or("")
+               : Asked.Database;
+  };
+  std::map<std::string, std::vector<std::string>> Result;
+  for (const std::string &Path : Asked.Paths) {
+    if (auto Code = sys::fs::access(Path, sys::fs::AccessMode::Exist))
+      return createFileError(Path, Code);
+    Result[DatabaseOf(Path)].push_back(Path);
+  }
+  if (Result.empty() &&
+      Result.try_emplace(DatabaseOf(".")).first->first.empty())
+    return createStringError("nothing to check: name files or folders, "
+                             "or a build folder with -p");
+  return Result;
+}
 
-std::string targetOf(const CompileCommand &Command) {
-  StringRef Output = Command.Output;
-  ArrayRef<std::string> Args = Command.CommandLine;
-  if (const auto *Flag = find(Args, "-o"); Args.end() - Flag > 1)
-    Output = Flag[1];
-  for (StringRef Suffix : {".dir/", ".p/"})
-    if (size_t End = Output.find(Suffix); End != StringRef::npos)
-      return absolutePath(Output.take_front(End), Command.Directory);
-  return "";
+Expected<Inputs> findInputs(Session &Run, const std::string &Database,
+                            ArrayRef<std::string> Paths) {
+  return Finder(Run, Paths).find(Database);
 }
 
 } // namespace cudaleak::project

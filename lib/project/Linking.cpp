@@ -28,14 +28,22 @@ std::vector<Hash> hashSymbols(ArrayRef<std::string> Symbols) {
 LinkTable::LinkTable(std::vector<Member> All) : Members(std::move(All)) {
   auto Order = to_vector(seq(Members.size()));
   sort(Order, [&](size_t A, size_t B) {
-    return std::tie(Members[A].File, Members[A].Target, Members[A].Unit) <
-           std::tie(Members[B].File, Members[B].Target, Members[B].Unit);
+    return std::tie(Members[A].File, Members[A].Target,
+                    Members[A].Configuration) <
+           std::tie(Members[B].File, Members[B].Target,
+                    Members[B].Configuration);
   });
+  std::map<std::pair<StringRef, StringRef>, unsigned> Last;
+  for (size_t Index : Order)
+    Last[{Members[Index].File, Members[Index].Target}] =
+        Members[Index].Configuration;
+  for (const Member &Each : Members)
+    LastConfiguration.push_back(Last[{Each.File, Each.Target}]);
   for (size_t Index : Order) {
     const Member &Each = Members[Index];
     if (!Each.Target.empty() && definesMain(Each))
       Programs.insert(Each.Target);
-    Targets[Each.Target].push_back(Index);
+    Targets[{Each.Target, Each.Configuration}].push_back(Index);
     for (Hash Symbol : Each.Defined)
       Definers[Symbol].push_back(Index);
     for (Hash Symbol : Each.Shared)
@@ -43,8 +51,14 @@ LinkTable::LinkTable(std::vector<Member> All) : Members(std::move(All)) {
   }
 }
 
+bool LinkTable::suits(size_t A, size_t B) const {
+  return Members[B].Configuration ==
+         std::min(Members[A].Configuration, LastConfiguration[B]);
+}
+
 bool LinkTable::inSameTarget(size_t A, size_t B) const {
-  return !Members[A].Target.empty() && Members[A].Target == Members[B].Target;
+  return !Members[A].Target.empty() && Members[A].Target == Members[B].Target &&
+         (suits(A, B) || suits(B, A));
 }
 
 bool LinkTable::isInProgram(size_t Index) const {
@@ -54,7 +68,7 @@ bool LinkTable::isInProgram(size_t Index) const {
 
 ArrayRef<size_t> LinkTable::program(size_t From) const {
   const std::string &Target = Members[From].Target;
-  ArrayRef<size_t> All = Targets.at(Target);
+  ArrayRef<size_t> All = Targets.at({Target, Members[From].Configuration});
   return Programs.contains(Target) && All.size() <= MaxProgramFiles
              ? All
              : ArrayRef<size_t>();
@@ -89,7 +103,11 @@ std::optional<size_t> LinkTable::definer(size_t From, Hash Symbol) const {
     if (Best.empty())
       copy_if(Found->second, std::back_inserter(Best), IsCandidate);
   };
-  Pick([&](size_t Other) { return inSameTarget(From, Other); });
+  Pick([&](size_t Other) {
+    return inSameTarget(From, Other) && suits(From, Other);
+  });
+  Pick(
+      [&](size_t Other) { return mayCall(From, Other) && suits(From, Other); });
   Pick([&](size_t Other) { return mayCall(From, Other); });
   if (Best.empty())
     return std::nullopt;

@@ -14,6 +14,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringSet.h"
 #include <functional>
+#include <map>
 #include <mutex>
 
 namespace cudaleak::project {
@@ -26,6 +27,9 @@ struct Member {
   /// Of the file's contents, and of the serialised unit; 0 if it has none.
   Hash Source = 0, Unit = 0;
   std::vector<Hash> Defined, Shared;
+  /// Tells apart the compilations of one file for one target, as in Debug and
+  /// Release. Those with the same number belong together.
+  unsigned Configuration = 0;
 };
 
 /// The answers do not depend on the order of the members.
@@ -51,11 +55,15 @@ private:
   /// Whether it has a `main`, or a member of its target has.
   bool isInProgram(size_t Index) const;
   bool inSameTarget(size_t A, size_t B) const;
+  /// Whether \p B is the compilation of its file that goes best with \p A.
+  bool suits(size_t A, size_t B) const;
 
   std::vector<Member> Members;
   llvm::DenseMap<Hash, std::vector<size_t>> Definers, Sharers;
   llvm::StringSet<> Programs;
-  llvm::StringMap<std::vector<size_t>> Targets;
+  std::map<std::pair<llvm::StringRef, unsigned>, std::vector<size_t>> Targets;
+  /// For each member, the last configuration of its file in its target.
+  std::vector<unsigned> LastConfiguration;
 };
 
 /// Serves the analysis from a table, and reads units when they are asked for.

@@ -7,6 +7,7 @@
 #include "project/Linking.h"
 #include "project/Paths.h"
 #include "project/Preambles.h"
+#include "project/Summaries.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
@@ -22,6 +23,7 @@ struct ScanRecord {
 
   std::vector<std::string> Arguments;
   Includes Scan;
+  Order Read;
   std::vector<Dependency> Dependencies;
 };
 
@@ -106,6 +108,8 @@ private:
       return std::nullopt;
     }
     Hash ScanKey = hashCommand(*Command);
+    for (const std::string &Root : Run.Own.roots())
+      ScanKey = hashOf(ScanKey, Root);
     Hash Key = hashOf(ScanKey, Model.fingerprint(), Run.Asked.FastPath);
     if (auto Fresh = Run.loadFresh<ParseRecord>(Key);
         Fresh && Run.Store.blob(Fresh->Result.Unit)) {
@@ -124,7 +128,7 @@ private:
 
   IntrusiveRefCntPtr<RecordingFileSystem> viewFor(const Stale &File) {
     return makeIntrusiveRefCnt<RecordingFileSystem>(
-        Run.Files, File.Command.Directory, Run.Store.directory());
+        Run.Files, Run.Own, File.Command.Directory, Run.Store.directory());
   }
 
   /// In a worker.
@@ -134,7 +138,8 @@ private:
     if (errorToBool(
             frontendArguments(File.Command, *View).moveInto(Record.Arguments)))
       return "";
-    Record.Scan = scanIncludes(makeInvocation(Record.Arguments), *View);
+    Record.Scan =
+        scanIncludes(makeInvocation(Record.Arguments), *View, Record.Read);
     Record.Dependencies = View->dependencies();
     Run.store(File.ScanKey, Record);
     return encode(Record.Scan);
@@ -180,8 +185,10 @@ private:
     Result.Shared = hashSymbols(Symbols.Shared);
     for (const std::string &Symbol : Symbols.Needed) {
       auto [Name, IsShared] = flow::spelling(Symbol);
-      Result.Needed.push_back({hashBytes(Symbol), hashBytes(Name), IsShared});
+      Result.Needed.push_back({hashBytes(Symbol), Name, IsShared});
     }
+    for (const std::string &Symbol : Symbols.Defined)
+      Result.DefinedNames.push_back(flow::spelling(Symbol).Name);
   }
 
   /// In a worker. A fast parse that fails is not stored.
@@ -201,20 +208,17 @@ private:
         return encode(Answer);
       }
     Invocation Options = makeInvocation(Scanned.Arguments);
-    std::vector<PreambleLink> Preamble = Headers.chainFor(Index, Scanned.Scan);
-    Answer.UsedPreamble = !Preamble.empty();
+    const Preamble Start = Headers.chainFor(Index, Scanned.Scan);
+    Answer.UsedPreamble = !Start.Links.empty();
 
     CompileErrors Errors =
-        parse(Options, *View, Fast, Preamble, [&](const ParsedFile &Parsed) {
-          if (Fast && !Parsed.Errors.empty())
-            return;
-          addUnit(Result, *flow::lower(Parsed.Context, Model, Parsed.Errors));
-          for (const std::string &Path : Parsed.ProjectFiles)
-            Result.Headers.push_back(hashBytes(realPath(Path)));
-          for (const Header &Read : Scanned.Scan.Headers)
-            if (!Read.Path.empty())
-              Result.Headers.push_back(hashBytes(realPath(Read.Path)));
-        });
+        parse(Options, *View, Fast, Start, Scanned.Read,
+              [&](const ParsedFile &Parsed) {
+                if (Fast && !Parsed.Errors.empty())
+                  return;
+                addUnit(Result, *flow::lower(Parsed.Context, Model, Run.Own,
+                                             Parsed.Errors));
+              });
     if (!Errors.Locations.empty())
       Result.Failure = describe(Errors);
     Result.Source =
@@ -224,9 +228,17 @@ private:
     for (const Dependency &Each : Scanned.Dependencies)
       if (Each.Asked != Dependency::Question::Includes)
         View->ask(Each.Path, Each.Asked);
+    std::vector<Dependency> Dependencies = View->dependencies();
+    std::set<std::string> Read;
+    for (const Dependency &Each : Dependencies)
+      if (Each.Asked == Dependency::Question::Contents)
+        if (const std::string &Real = Run.Files.realPath(Each.Path);
+            Run.Own.contains(Real))
+          Read.insert(Real);
+    Result.Read.assign(Read.begin(), Read.end());
     if (Result.Unit && Result.Bytes.empty())
       Run.store(File.ParseKey,
-                ParseRecord{Result, File.Edits, View->dependencies()});
+                ParseRecord{Result, File.Edits, std::move(Dependencies)});
     return encode(Answer);
   }
 
@@ -306,6 +318,13 @@ private:
 };
 
 } // namespace
+
+std::shared_ptr<const flow::Unit> Lowered::load(const Cache &Store) const {
+  if (!Unit)
+    return nullptr;
+  return Bytes.empty() ? loadUnit(Store, Unit)
+                       : cantFail(flow::deserialize(Bytes));
+}
 
 Expected<std::vector<Lowered>> lowerAll(Session &Run, const model::Model &Model,
                                         ArrayRef<CompileCommand> Commands) {

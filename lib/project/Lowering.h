@@ -5,6 +5,7 @@
 #ifndef CUDALEAK_PROJECT_LOWERING_H
 #define CUDALEAK_PROJECT_LOWERING_H
 
+#include "flow/Unit.h"
 #include "model/Model.h"
 #include "project/Session.h"
 
@@ -13,8 +14,8 @@ namespace cudaleak::project {
 /// A symbol that the analysis of a unit may look up.
 struct Need {
   Hash Symbol = 0;
-  /// Of the identifier that a file must hold to define it or add to it.
-  Hash Name = 0;
+  /// The identifier that a file must hold to define it or add to it.
+  std::string Name;
   bool IsShared = false;
 };
 
@@ -26,10 +27,15 @@ struct Lowered {
   Hash Source = 0;
   std::vector<Hash> Defined, Shared;
   std::vector<Need> Needed;
-  /// Hashes of the real paths of the project's headers that it read.
-  std::vector<Hash> Headers;
+  /// The identifiers by which others call what it defines.
+  std::vector<std::string> DefinedNames;
+  /// The real paths of the project's files that it read. Sorted.
+  std::vector<std::string> Read;
   /// Why there is no unit, or why functions are missing from it.
   std::string Failure;
+
+  /// Null if there is no unit, or the cache has lost it.
+  std::shared_ptr<const flow::Unit> load(const Cache &) const;
 };
 
 /// One result for each untranslated command.

@@ -16,9 +16,9 @@ namespace {
 /// The handler wants a diagnostic in flight, so this is its consumer.
 class Suppressions : DiagnosticConsumer {
 public:
-  explicit Suppressions(Snapshot &Files)
+  explicit Suppressions(llvm::vfs::FileSystem &Files)
       : Engine(DiagnosticIDs::create(), Options, this, /*ShouldOwn=*/false),
-        Manager({}, &Files.disk()), Sources(Engine, Manager) {}
+        Manager({}, &Files), Sources(Engine, Manager) {}
 
   bool cover(const report::Location &Where, StringRef Name) {
     OptionalFileEntryRef File = Manager.getOptionalFileRef(Where.File);
@@ -54,10 +54,13 @@ private:
 
 } // namespace
 
-void applyNoLint(report::Results &Run, Snapshot &Files) {
+void applyNoLint(report::Results &Run, llvm::vfs::FileSystem &Files) {
   Suppressions Comments(Files);
   llvm::erase_if(Run.Findings, [&](const report::Finding &Each) {
-    return Comments.cover(Each.Where, Each.Check);
+    return Comments.cover(Each.Where, Each.Check) ||
+           llvm::any_of(Each.Known.InMacros, [&](const report::Location &In) {
+             return Comments.cover(In, Each.Check);
+           });
   });
   llvm::erase_if(Run.NotAnalysed, [&](const report::Skipped &Each) {
     return Comments.cover(Each.Where, "cudaleak-*");

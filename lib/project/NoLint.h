@@ -5,14 +5,14 @@
 #ifndef CUDALEAK_PROJECT_NOLINT_H
 #define CUDALEAK_PROJECT_NOLINT_H
 
-#include "project/Snapshot.h"
 #include "report/Results.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 namespace cudaleak::project {
 
 /// Removes the findings that clang-tidy would suppress, and the skipped
 /// functions on whose first line all our checks are suppressed.
-void applyNoLint(report::Results &, Snapshot &);
+void applyNoLint(report::Results &, llvm::vfs::FileSystem &);
 
 } // namespace cudaleak::project
 

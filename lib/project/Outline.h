@@ -15,7 +15,16 @@ struct Outline {
 
   /// Those that look like the name, or the class, of a function with a body.
   std::vector<Hash> Defines;
-  std::vector<Hash> Mentions;
+  /// Those of them that a header would define for the whole program: outside
+  /// any class, and neither `inline` nor `static`. Also the names that a macro
+  /// is given there, or that its own text defines.
+  std::vector<Hash> Exports;
+  /// All but those that are only declared as functions.
+  std::vector<Hash> Uses;
+  /// The names of the files that it may include.
+  std::vector<std::string> Includes;
+  /// Whether a macro joins tokens.
+  bool Pastes = false;
 };
 
 /// \param Text Followed by a null character.

@@ -27,6 +27,7 @@ struct Preambles::Record {
   std::string Source;
   /// Sorted identities, with those of its bases.
   std::vector<Hash> Headers;
+  Order Read;
 };
 
 namespace {
@@ -104,12 +105,12 @@ std::vector<PreambleLink> Preambles::chainOf(const Record &Stored) const {
   return Chain;
 }
 
-std::vector<PreambleLink> Preambles::chainFor(size_t File,
-                                              const Includes &Scan) const {
+Preamble Preambles::chainFor(size_t File, const Includes &Scan) const {
   auto Planned = Plan.OfFile.find(File);
   if (Planned == Plan.OfFile.end())
     return {};
-  return chainOf(nearestUsable(Planned->second, Scan).value_or(Record()));
+  Record Found = nearestUsable(Planned->second, Scan).value_or(Record());
+  return {chainOf(Found), std::move(Found.Read)};
 }
 
 namespace {
@@ -149,10 +150,11 @@ public:
   bool settle(const std::string &BaseSource, RecordingFileSystem &Files) {
     std::vector<uint32_t> Foreign;
     do {
-      Headers = scanIncludes(reading(BaseSource + source()), Files).Headers;
+      Headers =
+          scanIncludes(reading(BaseSource + source()), Files, Order).Headers;
       Foreign.clear();
-      for (auto [Index, Read] : enumerate(Headers))
-        if (!Wanted.contains(Read.Identity))
+      for (auto [Index, Each] : enumerate(Headers))
+        if (!Wanted.contains(Each.Identity))
           Foreign.push_back(Index);
     } while (!Foreign.empty() && leaveOut(Foreign));
     return Foreign.empty() && !Roots.empty();
@@ -183,6 +185,7 @@ public:
 
   /// Of the whole chain, as of the last call of settle().
   std::vector<Header> Headers;
+  project::Order Order;
 
 private:
   Invocation reading(StringRef Text) const {
@@ -220,8 +223,8 @@ void Preambles::build(size_t Index, const Includes &Scan,
   for (unsigned Attempt = 0;
        Attempt < MaxAttempts && Contents.settle(Result.Source, Files);
        ++Attempt) {
-    Precompiled Built =
-        precompile(Contents.toCompile(), Files, chainOf(Result));
+    Precompiled Built = precompile(Contents.toCompile(), Files, chainOf(Result),
+                                   Contents.Order);
     if (Built.Bytes.empty()) {
       if (Contents.leaveOutFaulty(Built.Errors))
         continue;
@@ -232,6 +235,7 @@ void Preambles::build(size_t Index, const Includes &Scan,
       return;
     Result.Links.push_back({*Blob, std::move(Built.ProjectDecls)});
     Result.Source += Contents.source();
+    Result.Read = std::move(Contents.Order);
     for (const Header &Read : Contents.Headers)
       Result.Headers.push_back(Read.Identity);
     sort(Result.Headers);

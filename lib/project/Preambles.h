@@ -28,7 +28,7 @@ public:
              RecordingFileSystem &);
 
   /// A file's preamble, or else the nearest base that was built and suits it.
-  std::vector<PreambleLink> chainFor(size_t File, const Includes &) const;
+  Preamble chainFor(size_t File, const Includes &) const;
 
 private:
   struct Record;

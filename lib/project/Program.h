@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// The units of a project under one model: those asked for, and those that
-/// their results depend on.
+/// The units of a project under one model: those asked for, and those that are
+/// connected with them.
 
 #ifndef CUDALEAK_PROJECT_PROGRAM_H
 #define CUDALEAK_PROJECT_PROGRAM_H
 
+#include "project/Inputs.h"
 #include "project/Linking.h"
 #include "project/Lowering.h"
-#include "llvm/ADT/DenseSet.h"
+#include "project/TextIndex.h"
 
 namespace cudaleak::project {
 
+/// Files are given by the indices of their commands.
 class Program {
 public:
   /// All commands must outlive the program.
-  Program(Session &, const model::Model &, llvm::ArrayRef<CompileCommand>);
+  Program(Session &, const model::Model &, const Inputs &);
 
   /// Gives the index of the command.
   size_t add(const CompileCommand &);
@@ -23,13 +25,30 @@ public:
   /// Lowers these commands, and no others.
   llvm::Error lower(llvm::ArrayRef<size_t> Indices);
 
-  /// Lowers each file that may define what a lowered one needs, and so on.
-  llvm::Error lowerCallees();
+  /// Lowers the files whose findings may depend on the lowered ones \p Roots,
+  /// and gives those that do: callers, and the other users of their records.
+  llvm::Expected<std::vector<size_t>>
+  lowerDependents(llvm::ArrayRef<size_t> Roots);
+
+  /// Lowers each file that may define what the lowered ones \p Judged need, and
+  /// so on.
+  llvm::Error lowerCallees(llvm::ArrayRef<size_t> Judged);
 
   /// Null if it has not been lowered.
   const Lowered *lowered(size_t Index) const {
     return Files[Index].Result ? &*Files[Index].Result : nullptr;
   }
+  const CompileCommand &command(size_t Index) const {
+    return *Files[Index].Command;
+  }
+  /// The file whose unit holds this one's code. It is another if the sources of
+  /// a unity file compile only together.
+  size_t holder(size_t Index) const { return Files[Index].Holder; }
+
+  /// The files with errors that seem to call, or be called by, those above.
+  const std::set<size_t> &brokenLinks() const { return BrokenLinks; }
+  /// The grounds by which a finding elsewhere rests on the roots.
+  llvm::ArrayRef<uint64_t> rootGrounds() const { return RootGrounds; }
 
   /// Has a member for each command.
   LinkTable link() const;
@@ -38,19 +57,31 @@ private:
   struct File {
     const CompileCommand *Command;
     std::string Target;
+    unsigned Configuration;
+    size_t Holder;
     std::optional<Lowered> Result;
     bool LooksLikeMain = false;
   };
 
-  void readOutlines();
-  void findProviders(size_t From, const LinkTable &, bool IsWanted,
-                     llvm::DenseSet<size_t> &Found) const;
+  void guessMains();
+  llvm::Error uniteIfNeeded(size_t Index);
+  llvm::Error lowerAll(const std::set<size_t> &Indices, bool AreLinks);
+  llvm::Expected<std::vector<size_t>> lowerCallers(llvm::ArrayRef<size_t> Of);
+  llvm::Expected<std::vector<size_t>>
+  lowerOwners(llvm::ArrayRef<size_t> Roots, llvm::ArrayRef<size_t> Callers);
+  void noteBrokenDefiners(llvm::ArrayRef<size_t> Callers,
+                          const std::set<size_t> &Candidates);
+  using Search = TextIndex::Matches (TextIndex::*)(const llvm::StringSet<> &);
+  std::set<size_t> findProviders(llvm::ArrayRef<size_t> For, Search,
+                                 bool OfShared);
 
   Session &Run;
   const model::Model &Model;
+  const Inputs &Given;
+  TextIndex Text;
   std::vector<File> Files;
-  /// The commands that are not lowered, by the names in their outlines.
-  llvm::DenseMap<Hash, std::vector<size_t>> Definers, Mentioners;
+  std::set<size_t> BrokenLinks;
+  std::vector<uint64_t> RootGrounds;
 };
 
 } // namespace cudaleak::project

@@ -6,6 +6,8 @@
 #include "checks/Checks.h"
 #include "clang-tidy/GlobList.h"
 #include "project/Analysis.h"
+#include "project/Coverage.h"
+#include "project/Database.h"
 #include "project/Inputs.h"
 #include "project/NoLint.h"
 #include "project/Paths.h"
@@ -13,6 +15,8 @@
 #include "project/Summaries.h"
 #include "report/Nearest.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <set>
@@ -28,10 +32,14 @@ struct FolderConfig {
   std::set<StringRef> Checks;
 };
 
-/// The wanted files that are analysed with the same settings.
+/// The files that are analysed with the same settings.
 struct Group {
+  Settings Options;
   std::vector<size_t> Sources;
   std::vector<const CompileCommand *> Headers;
+  /// They depend on named files that have other settings, through Grounds.
+  std::vector<size_t> Dependents;
+  std::vector<uint64_t> Grounds;
 };
 
 /// Fails if one of the globs matches none of \p Names.
@@ -45,73 +53,118 @@ Error checkGlobs(StringRef Globs, ArrayRef<StringRef> Names) {
   return Error::success();
 }
 
+/// Checks the files of one database.
 class Checker {
 public:
-  Checker(Session &Run, const Inputs &Given) : Run(Run), Given(Given) {
+  Checker(Session &Run, const Inputs &Given, Outcome &Out)
+      : Run(Run), Asked(Run.Asked), Given(Given), Out(Out), Covered(Run) {
     for (const checks::Check *Check : checks::allChecks())
       Names.push_back(Check->name());
   }
 
-  Expected<Outcome> check() {
-    std::map<Settings, Group> Groups;
-    if (Error Failure = formGroups(Groups))
+  Error check() {
+    if (Error Failure = formGroups())
       return Failure;
-    for (const auto &[Options, Files] : Groups)
-      if (Error Failure = checkGroup(Options, Files))
+    while (!Groups.empty())
+      if (Error Failure = checkGroup(Groups.extract(Groups.begin()).mapped()))
         return Failure;
-
-    report::Results &Results = Out.Results;
-    Results.WholeProject = Run.Asked.Paths.empty();
-    report::sortAndDeduplicate(Results);
-    applyNoLint(Results, Run.Files);
+    for (const report::Skipped &Gap : Given.Gaps)
+      if (Error Failure = addUnlessExcluded(
+              Gap.Where.File, [&] { Out.Results.NotAnalysed.push_back(Gap); }))
+        return Failure;
+    for (const std::string &File : Given.Unlisted)
+      if (!Out.Read.contains(File) && !Asked.Excluded.contains(File))
+        Out.Results.NotInDatabase.push_back(File);
     for (const auto &[Where, Fate] : Fates)
       Out.Fates.push_back(Fate);
-    Out.Spent = Run.Spent;
-    return std::move(Out);
+    if (Asked.NeedsCoverage) {
+      report::Coverage Found = Covered.finish(Given, Out.Results.NotAnalysed);
+      for (auto &[File, Seen] : Found.Files)
+        if (none_of(make_second_range(Configs), [&](const FolderConfig &Each) {
+              return excludes(Each, File);
+            }))
+          Out.Covered.Files[File] = std::move(Seen);
+    }
+    return Error::success();
   }
 
 private:
-  Expected<const FolderConfig &> configOf(const CompileCommand &Command) {
-    auto [It, IsNew] =
-        Configs.try_emplace(sys::path::parent_path(Command.Filename));
+  Expected<const FolderConfig &> configOf(StringRef File) {
+    auto [It, IsNew] = Configs.try_emplace(sys::path::parent_path(File));
     FolderConfig &Result = It->second;
     if (!IsNew)
       return Result;
-    Expected<Config> Read = readConfig(Command.Filename);
+    Expected<Config> Read = readConfig(File);
     if (!Read)
       return Read.takeError();
     if (Error Failure = checkGlobs(Read->Checks, Names))
       return createStringError("the .clang-tidy of " + It->first() + ": " +
                                toString(std::move(Failure)));
     Result.Analysis = std::move(Read->Analysis);
-    Result.Analysis.Summaries.clear();
-    for (const std::string &Model : Run.Asked.Models)
+    for (const std::string &Model : Asked.Models)
       Result.Analysis.addModel(Model, ".");
-    clang::tidy::GlobList Enabled("*" + Read->Checks + "," + Run.Asked.Checks);
+    clang::tidy::GlobList Enabled("*" + Read->Checks + "," + Asked.Checks);
     for (StringRef Name : Names)
-      if (Enabled.contains(Name)) {
+      if (Asked.HidesNothing || Enabled.contains(Name)) {
         Result.Checks.insert(Name);
         Out.Results.Checks.emplace_back(Name);
       }
     return Result;
   }
 
-  Error formGroups(std::map<Settings, Group> &Groups) {
-    if (Error Failure = checkGlobs(Run.Asked.Checks, Names))
+  /// That of a file for which configOf() has succeeded.
+  const FolderConfig &knownConfig(const CompileCommand &Command) const {
+    return Configs.at(sys::path::parent_path(Command.Filename));
+  }
+
+  bool excludes(const FolderConfig &Folder, StringRef File) const {
+    return !Asked.HidesNothing && (Asked.Excluded.contains(File) ||
+                                   Folder.Analysis.Excluded.contains(File));
+  }
+
+  /// Calls \p Add unless the user leaves \p File out.
+  Error addUnlessExcluded(StringRef File, function_ref<void()> Add) {
+    // Its .clang-tidy is left out with it.
+    if (excludes({}, File) || excludes({}, Run.Files.realPath(File)))
+      return Error::success();
+    Expected<const FolderConfig &> Folder = configOf(File);
+    if (!Folder)
+      return Folder.takeError();
+    if (!excludes(*Folder, File) &&
+        !excludes(*Folder, Run.Files.realPath(File)))
+      Add();
+    return Error::success();
+  }
+
+  Group &groupOf(const CompileCommand &Command) {
+    const Settings &Options = knownConfig(Command).Analysis;
+    return Groups.try_emplace(Options.key(), Options).first->second;
+  }
+
+  Error formGroups() {
+    if (Error Failure = checkGlobs(Asked.Checks, Names))
       return createStringError("--checks: " + toString(std::move(Failure)));
-    for (size_t Index : Given.Wanted) {
-      auto Found = configOf(Given.Commands[Index]);
-      if (!Found)
-        return Found.takeError();
-      Groups[Found->Analysis].Sources.push_back(Index);
-    }
-    for (const CompileCommand &Header : Given.Headers) {
-      auto Found = configOf(Header);
-      if (!Found)
-        return Found.takeError();
-      Groups[Found->Analysis].Headers.push_back(&Header);
-    }
-    if (!Run.Asked.Checks.empty() && Out.Results.Checks.empty())
+    auto Place = [&](const CompileCommand &Command,
+                     function_ref<void(Group &)> Add) {
+      bool IsAdded = false;
+      Error Failure = addUnlessExcluded(Command.Filename, [&] {
+        Add(groupOf(Command));
+        IsAdded = true;
+      });
+      if (!IsAdded)
+        Out.Results.Excluded.push_back(Run.Files.realPath(Command.Filename));
+      return Failure;
+    };
+    for (size_t Index : Given.Wanted)
+      if (Error Failure = Place(Given.Commands[Index], [&](Group &To) {
+            To.Sources.push_back(Index);
+          }))
+        return Failure;
+    for (const CompileCommand &Header : Given.Headers)
+      if (Error Failure =
+              Place(Header, [&](Group &To) { To.Headers.push_back(&Header); }))
+        return Failure;
+    if (!Asked.Checks.empty() && !Groups.empty() && Out.Results.Checks.empty())
       return createStringError("--checks: no check is enabled");
     return Error::success();
   }
@@ -122,10 +175,10 @@ private:
     if (Error Failure = Units.lower(Files.Sources))
       return Failure;
     for (size_t Index : Files.Sources)
-      Included.insert_range(Units.lowered(Index)->Headers);
+      Included.insert_range(Units.lowered(Index)->Read);
     std::vector<size_t> Wanted;
     for (const CompileCommand *Header : Files.Headers)
-      if (!Included.contains(hashBytes(Header->Filename)))
+      if (!Included.contains(Run.Files.realPath(Header->Filename)))
         Wanted.push_back(Units.add(*Header));
     if (Error Failure = Units.lower(Wanted))
       return Failure;
@@ -133,29 +186,133 @@ private:
     return Wanted;
   }
 
-  Error checkGroup(const Settings &Options, const Group &Files) {
+  /// Adds the files that depend on \p Roots to the groups of their settings.
+  Error findDependents(Program &Units, ArrayRef<size_t> Roots, Group &Files) {
+    if (Asked.Paths.empty() || Roots.empty())
+      return Error::success();
+    Expected<std::vector<size_t>> Found = Units.lowerDependents(Roots);
+    if (!Found)
+      return Found.takeError();
+    for (auto [Index, Command] : enumerate(Given.Commands))
+      if (Asked.Dependents.contains(Command.Filename))
+        Found->push_back(Index);
+    std::set<Group *> Joined;
+    for (const size_t Index : *Found) {
+      const CompileCommand &Command = Units.command(Index);
+      if (binary_search(Given.Wanted, Index) || Index >= Given.Commands.size())
+        continue;
+      if (Error Failure = addUnlessExcluded(Command.Filename, [&] {
+            Group &To =
+                knownConfig(Command).Analysis.key() == Files.Options.key()
+                    ? Files
+                    : groupOf(Command);
+            To.Dependents.push_back(Index);
+            Joined.insert(&To);
+          }))
+        return Failure;
+    }
+    for (Group *Each : Joined)
+      append_range(Each->Grounds, Units.rootGrounds());
+    return Error::success();
+  }
+
+  Error checkGroup(Group Files) {
+    const Settings &Options = Files.Options;
     Expected<model::Model> Model = model::Model::load(Options.Models);
     if (!Model)
       return Model.takeError();
-    Program Units(Run, *Model, Given.Commands);
+    Out.Models.insert(Options.Models.begin(), Options.Models.end());
+    Program Units(Run, *Model, Given);
     Expected<std::vector<size_t>> Wanted = lowerWanted(Units, Files);
     if (!Wanted)
       return Wanted.takeError();
-    if (Error Failure = Units.lowerCallees())
+    auto HoldersOf = [&](ArrayRef<size_t> Indices) {
+      SetVector<size_t> Holders;
+      for (size_t Index : Indices)
+        Holders.insert(Units.holder(Index));
+      return Holders;
+    };
+    if (Error Failure =
+            findDependents(Units, HoldersOf(*Wanted).getArrayRef(), Files))
+      return Failure;
+    if (Error Failure = Units.lower(Files.Dependents))
+      return Failure;
+    SetVector<size_t> Judged = HoldersOf(*Wanted);
+    Judged.insert_range(HoldersOf(Files.Dependents));
+    if (Error Failure = Units.lowerCallees(Judged.getArrayRef()))
+      return Failure;
+    // A unity file may have been put together meanwhile.
+    const SetVector<size_t> InFull = HoldersOf(*Wanted);
+    Judged = HoldersOf(Judged.getArrayRef());
+
+    const LinkTable Table = Units.link();
+    if (Error Failure = noteFailures(Units, Table, *Wanted))
+      return Failure;
+    // Files that merely share a folder are no project for an editor.
+    if (!Given.Database.empty() && !Asked.CacheDirectory.empty() &&
+        Asked.Altered.empty() && !Asked.Earlier)
+      exportUnits(Units, Table, *Model);
+
+    sort(Files.Grounds);
+    std::set<size_t> Done;
+    auto Use = [&](size_t Index, Verdict Result) {
+      const CompileCommand &Command = Units.command(Index);
+      noteFailure(Table.members()[Index].File, Result.Failure);
+      if (Result.Failure.empty())
+        Done.insert(Index);
+      if (!InFull.contains(Index)) {
+        Out.Dependents.insert(Command.Filename);
+        if (!Asked.ShowsDependents)
+          keepWhatRestsOn(Files.Grounds, Result);
+      }
+      add(knownConfig(Command), std::move(Result));
+    };
+    for (const size_t Index : Judged)
+      if (Error Failure = configOf(Units.command(Index).Filename).takeError())
+        return Failure;
+    if (Error Failure =
+            analyzeAll(Run, Units, Table, *Model, {Options.AssumeCallsThrow},
+                       Judged.getArrayRef(), Use))
       return Failure;
 
-    LinkTable Table = Units.link();
-    for (size_t Index : *Wanted)
-      noteFailure(Table.members()[Index].File, Units.lowered(Index)->Failure);
-    // Files that merely share a folder are no project for an editor.
-    if (!Given.Database.empty() && !Run.Asked.CacheDirectory.empty() &&
-        Run.Asked.Overlay.empty())
-      exportSummaries(Run.Store, realPath(Given.Database), Model->fingerprint(),
-                      Table.members().take_front(Given.Commands.size()));
-    return analyzeAll(Run, Units, Table, *Model, {Options.AssumeCallsThrow},
-                      *Wanted, [&](size_t Index, Verdict Result) {
-                        add(Table.members()[Index].File, std::move(Result));
-                      });
+    std::map<size_t, std::set<StringRef>> Checks;
+    for (const size_t Index : *Wanted)
+      if (Done.contains(Units.holder(Index))) {
+        Out.Results.Files.push_back(Table.members()[Index].File);
+        Checks[Index] = knownConfig(Units.command(Index)).Checks;
+      }
+    if (Asked.NeedsCoverage)
+      Covered.add(Given, Units, Table, Checks);
+    return Error::success();
+  }
+
+  /// A file that calls a wanted one, or that one calls, must compile too.
+  Error noteFailures(const Program &Units, const LinkTable &Table,
+                     ArrayRef<size_t> Wanted) {
+    for (auto [Index, Each] : enumerate(Table.members()))
+      if (const Lowered *Unit = Units.lowered(Index))
+        Out.Read.insert(Unit->Read.begin(), Unit->Read.end());
+    for (const size_t Index : concat<const size_t>(Wanted, Units.brokenLinks()))
+      if (Error Failure = addUnlessExcluded(Units.command(Index).Filename, [&] {
+            noteFailure(Table.members()[Index].File,
+                        Units.lowered(Index)->Failure);
+          }))
+        return Failure;
+    return Error::success();
+  }
+
+  void exportUnits(const Program &Units, const LinkTable &Table,
+                   const model::Model &Model) {
+    std::vector<Exported> All;
+    for (const size_t Index : seq(Given.Commands.size())) {
+      Exported &Added = All.emplace_back(Table.members()[Index]);
+      if (const Lowered *Unit = Units.lowered(Index))
+        for (const std::string &File : Unit->Read)
+          Added.Read.push_back(
+              {File, Run.Files.answer(File, Dependency::Question::Contents)});
+    }
+    exportSummaries(Run.Store, databaseFile(Given.Database),
+                    Model.fingerprint(), All);
   }
 
   void noteFailure(const std::string &File, const std::string &Failure) {
@@ -163,21 +320,27 @@ private:
       Out.Results.NotAnalysed.push_back({{File}, "", Failure});
   }
 
-  void add(const std::string &File, Verdict Result) {
+  void keepWhatRestsOn(ArrayRef<uint64_t> Grounds, Verdict &Result) const {
+    erase_if(Result.Findings, [&](const report::Finding &Each) {
+      return !Given.Named.contains(Each.Where.File) &&
+             none_of(Each.Known.Grounds, [&](uint64_t Ground) {
+               return binary_search(Grounds, Ground);
+             });
+    });
+    Result.SkippedFunctions.clear();
+    Result.Fates.clear();
+  }
+
+  void add(const FolderConfig &Folder, Verdict Result) {
     report::Results &Results = Out.Results;
-    noteFailure(File, Result.Failure);
-    if (Result.Failure.empty())
-      Results.Files.push_back(File);
-    const FolderConfig &Asked = Configs.at(sys::path::parent_path(File));
     for (report::Finding &Each : Result.Findings)
-      if (Asked.Checks.contains(Each.Check))
+      if (Folder.Checks.contains(Each.Check) &&
+          !excludes(Folder, Each.Where.File))
         Results.Findings.push_back(std::move(Each));
     for (const flow::Skipped &Each : Result.SkippedFunctions)
-      Results.NotAnalysed.push_back(
-          {Each.Where, Each.Function,
-           Each.Why == flow::Skipped::Cause::CompileError
-               ? "it has a compile error"
-               : "it is too complex"});
+      if (!excludes(Folder, Each.Where.File))
+        Results.NotAnalysed.push_back(
+            {Each.Where, Each.Function, Each.reason()});
     // A call in a header can fare differently in each file; the worst counts.
     for (const flow::Fate &Each : Result.Fates) {
       flow::Fate &Known = Fates.try_emplace(Each.Where, Each).first->second;
@@ -186,20 +349,39 @@ private:
   }
 
   Session &Run;
+  const Request &Asked;
   const Inputs &Given;
+  Outcome &Out;
   std::vector<StringRef> Names;
   StringMap<FolderConfig> Configs;
-  DenseSet<Hash> Included;
+  std::map<decltype(Settings().key()), Group> Groups;
+  StringSet<> Included;
   std::map<report::Location, flow::Fate> Fates;
-  Outcome Out;
+  CoverageFinder Covered;
 };
 
 Expected<Outcome> checkWith(const Request &Asked, const Cache &Store) {
+  auto Projects = pathsByDatabase(Asked);
+  if (!Projects)
+    return Projects.takeError();
+  Outcome Out;
   Session Run(Asked, Store);
-  Expected<Inputs> Given = findInputs(Run);
-  if (!Given)
-    return Given.takeError();
-  return Checker(Run, *Given).check();
+  for (const auto &[Database, Paths] : *Projects) {
+    Run.Own = {};
+    Expected<Inputs> Given = findInputs(Run, Database, Paths);
+    if (!Given)
+      return Given.takeError();
+    if (Error Failure = Checker(Run, *Given, Out).check())
+      return Failure;
+    if (!Database.empty())
+      Out.Databases.insert(databaseFile(Database));
+  }
+  Out.Results.WholeProject = Asked.Paths.empty();
+  if (!Asked.HidesNothing)
+    applyNoLint(Out.Results, Run.Files.disk());
+  report::sortAndDeduplicate(Out.Results);
+  Out.Spent = Run.Spent;
+  return Out;
 }
 
 } // namespace

@@ -6,12 +6,21 @@
 #define CUDALEAK_PROJECT_PROJECT_H
 
 #include "flow/Facts.h"
+#include "project/Alteration.h"
+#include "project/Exclusions.h"
 #include "project/Workers.h"
-#include "report/Results.h"
-#include "report/Sources.h"
+#include "report/Baseline.h"
 #include <functional>
 
 namespace cudaleak::project {
+
+/// What is known of how the build differed before a change.
+struct EarlierBuild {
+  /// The words that the change adds to build files. A macro of such a name was
+  /// not defined.
+  std::set<std::string> NewWords;
+  std::vector<std::string> DeletedSources;
+};
 
 struct Request {
   /// Files and folders. None means the whole project.
@@ -26,6 +35,7 @@ struct Request {
   /// clang-tidy's globs, applied after those of `.clang-tidy`.
   std::string Checks;
   std::vector<std::string> Models;
+  Exclusions Excluded;
 
   /// If empty, nothing is read from earlier runs or left for later ones.
   std::string CacheDirectory;
@@ -33,7 +43,16 @@ struct Request {
   bool FastPath = true;
   Limits Allowed;
 
-  report::Overlay Overlay;
+  Alteration Altered;
+  std::optional<EarlierBuild> Earlier;
+  /// Whether to give all the findings of the files that depend on the named
+  /// ones, and not only those that rest on them.
+  bool ShowsDependents = false;
+  /// Sources to be taken for such files, whether or not they seem to be.
+  std::set<std::string> Dependents;
+  /// Whether to look past the choice of checks, exclusions and `NOLINT`.
+  bool HidesNothing = false;
+  bool NeedsCoverage = false;
   std::function<void(llvm::StringRef Stage, size_t Done, size_t Total)>
       Progress;
 };
@@ -52,6 +71,13 @@ struct Outcome {
   /// One for each acquiring call.
   std::vector<flow::Fate> Fates;
   Effort Spent;
+  /// The real paths of the project's files that were read, and of the sources
+  /// that were judged because they depend on named ones.
+  std::set<std::string> Read, Dependents;
+  /// The databases and model files that were used.
+  std::set<std::string> Databases, Models;
+  /// Only if it was asked for.
+  report::Coverage Covered;
 };
 
 /// Fails only if the run as a whole cannot be done. A file that cannot be

@@ -5,6 +5,7 @@
 #ifndef CUDALEAK_PROJECT_SESSION_H
 #define CUDALEAK_PROJECT_SESSION_H
 
+#include "flow/Territory.h"
 #include "project/Cache.h"
 #include "project/Project.h"
 #include "project/Snapshot.h"
@@ -14,10 +15,12 @@ namespace cudaleak::project {
 
 struct Session {
   Session(const Request &Asked, const Cache &Store)
-      : Asked(Asked), Store(Store), Files(Asked.Overlay),
+      : Asked(Asked), Store(Store), Files(Asked.Altered),
         Commands({Asked.CudaPath}) {
-    for (const auto &[Path, Text] : Asked.Overlay)
+    for (const auto &[Path, Text] : Asked.Altered.Contents)
       Variant = hashOf(Variant, Path, Text);
+    for (const std::string &Path : Asked.Altered.Removed)
+      Variant = hashOf(Variant, Path);
   }
 
   /// runInWorkers, with progress.
@@ -37,7 +40,7 @@ struct Session {
     return runInWorkers(Work, Asked.Allowed);
   }
 
-  /// A record with `Dependencies`, if they are unchanged. What an overlay
+  /// A record with `Dependencies`, if they are unchanged. What an alteration
   /// changes is kept apart, so as not to displace what holds for the disk.
   template <class T> std::optional<T> loadFresh(Hash Key) {
     for (Hash Slot : {Key, Key + Variant}) {
@@ -58,6 +61,8 @@ struct Session {
   const Cache &Store;
   Snapshot Files;
   Translator Commands;
+  /// Of the sources of all the commands.
+  flow::Territory Own;
   Hash Variant = 0;
   Effort Spent;
 };

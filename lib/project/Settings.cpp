@@ -3,10 +3,13 @@
 /// Reads our entries from `.clang-tidy` files.
 
 #include "project/Settings.h"
+#include "checks/Checks.h"
 #include "project/Paths.h"
 #include "report/Nearest.h"
+#include "report/Sources.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
@@ -23,6 +26,16 @@ static StringRef baseFor(StringRef Path, StringRef Source, StringRef Fallback) {
   for (StringRef Dir : ancestors(Source))
     if (sys::fs::exists(Dir + "/.clang-tidy") &&
         sys::fs::exists(absolutePath(Path, Dir)))
+      return Dir;
+  return Fallback;
+}
+
+/// The folder of the nearest `.clang-tidy` that holds \p Text.
+static StringRef folderSaying(StringRef Text, StringRef Source,
+                              StringRef Fallback) {
+  for (StringRef Dir : ancestors(Source))
+    if (auto File = MemoryBuffer::getFile(Dir + "/.clang-tidy");
+        File && (*File)->getBuffer().contains(Text))
       return Dir;
   return Fallback;
 }
@@ -53,6 +66,12 @@ Error Settings::set(StringRef Key, StringRef Value, StringRef Source,
       return createStringError("'" + Key + "' must be true or false, not '" +
                                Value + "'");
     AssumeCallsThrow |= *Flag;
+  } else if (Option == "Exclude") {
+    for (StringRef Glob : split(Value, ';'))
+      if (!(Glob = Glob.trim()).empty())
+        if (Error Failure =
+                Excluded.add(Glob, folderSaying(Glob, Source, Fallback)))
+          return Failure;
   } else if (Option == "Summaries") {
     if (Value == "auto")
       Summaries = Summaries.empty() ? "auto" : Summaries;
@@ -61,9 +80,20 @@ Error Settings::set(StringRef Key, StringRef Value, StringRef Source,
   } else {
     return createStringError(
         "unknown option '" + Key + "'" +
-        report::didYouMean(Option, {"Model", "AssumeCallsThrow", "Summaries"}));
+        report::didYouMean(
+            Option, {"Model", "AssumeCallsThrow", "Exclude", "Summaries"}));
   }
   return Error::success();
+}
+
+static bool matchesOurs(StringRef Glob) {
+  Glob.consume_front("-");
+  std::optional<GlobPattern> Pattern =
+      expectedToOptional(GlobPattern::create(Glob));
+  return Pattern && !Glob.trim('*').empty() &&
+         any_of(checks::allChecks(), [&](const checks::Check *Check) {
+           return Pattern->match(Check->name());
+         });
 }
 
 std::string ourGlobs(StringRef Globs) {
@@ -71,7 +101,7 @@ std::string ourGlobs(StringRef Globs) {
   SplitString(Globs, All, ",\r\n");
   std::string Ours;
   for (StringRef Glob : All)
-    if (Glob.contains(Prefix))
+    if (Glob.contains(Prefix) || matchesOurs(Glob.trim()))
       Ours += ("," + Glob.trim()).str();
   return Ours;
 }
@@ -114,7 +144,23 @@ void readOptions(yaml::Node *Node, std::map<std::string, std::string> &Into) {
   }
 }
 
-Expected<ConfigFile> parseConfig(MemoryBufferRef Text) {
+/// The text in UTF-8, with plain spaces for those that do not break.
+Expected<std::string> normalize(MemoryBufferRef File) {
+  const ArrayRef<char> Bytes(File.getBufferStart(), File.getBufferSize());
+  std::string Text;
+  if (!hasUTF16ByteOrderMark(Bytes) || !convertUTF16ToUTF8String(Bytes, Text))
+    Text = File.getBuffer();
+  if (StringRef(Text).contains('\0'))
+    return createStringError(File.getBufferIdentifier() +
+                             ": not a text file; save it as UTF-8");
+  return join(split(report::validUTF8(Text), "\u00A0"), " ");
+}
+
+Expected<ConfigFile> parseConfig(MemoryBufferRef Saved) {
+  Expected<std::string> Normal = normalize(Saved);
+  if (!Normal)
+    return Normal.takeError();
+  const MemoryBufferRef Text(*Normal, Saved.getBufferIdentifier());
   SourceMgr Sources;
   std::string Failure;
   Sources.setDiagHandler(
@@ -127,19 +173,26 @@ Expected<ConfigFile> parseConfig(MemoryBufferRef Text) {
       &Failure);
   yaml::Stream Documents(Text, Sources);
   ConfigFile File;
-  if (auto *Top =
-          dyn_cast_or_null<yaml::MappingNode>(Documents.begin()->getRoot()))
+  yaml::Node *Root = Documents.begin()->getRoot();
+  if (auto *Top = dyn_cast_or_null<yaml::MappingNode>(Root)) {
     for (yaml::KeyValueNode &Entry : *Top) {
-      std::string Key = textOf(Entry.getKey());
+      yaml::Node *Name = Entry.getKey();
+      std::string Key = textOf(Name);
       if (Key == "Checks")
         File.Checks = ourGlobs(textOf(Entry.getValue()));
       else if (Key == "CheckOptions")
         readOptions(Entry.getValue(), File.Options);
       else if (Key == "InheritParentConfig")
         File.Inherits = yaml::parseBool(textOf(Entry.getValue())) == true;
+      else if (Name && (Key.empty() || !all_of(Key, isAlnum) ||
+                        StringRef(Key).starts_with_insensitive("check")))
+        Documents.printError(Name, "unknown key '" + Key + "'");
     }
+  } else if (Root && !isa<yaml::NullNode>(Root)) {
+    Documents.printError(Root, "expected keys and values");
+  }
   // A broken file that does not name us is not our concern.
-  if (!Failure.empty() && Text.getBuffer().contains(Prefix))
+  if (!Failure.empty() && Text.getBuffer().contains(Prefix.drop_back()))
     return createStringError(Failure);
   return File;
 }
@@ -156,6 +209,9 @@ Expected<Config> readConfig(StringRef Source) {
     auto Text = MemoryBuffer::getFile(Path);
     if (!Text)
       return createFileError(Path, Text.getError());
+    // clang-tidy passes an empty file over.
+    if ((*Text)->getBufferSize() == 0)
+      continue;
     Expected<ConfigFile> File = parseConfig(**Text);
     if (!File)
       return File.takeError();

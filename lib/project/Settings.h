@@ -6,6 +6,7 @@
 #ifndef CUDALEAK_PROJECT_SETTINGS_H
 #define CUDALEAK_PROJECT_SETTINGS_H
 
+#include "project/Exclusions.h"
 #include "llvm/Support/Error.h"
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ struct Settings {
   bool AssumeCallsThrow = false;
   /// A cache folder, `auto` for the default one, or empty for no summaries.
   std::string Summaries;
+  Exclusions Excluded;
 
   /// Takes a check option such as `cudaleak-*.Model`, and ignores those of
   /// other checks. Which of our checks the key names makes no difference.
@@ -30,17 +32,19 @@ struct Settings {
   /// Adds a file, resolved against \p Directory, or a built-in model.
   void addModel(llvm::StringRef Name, llvm::StringRef Directory);
 
-  auto operator<=>(const Settings &) const = default;
+  /// What units and their analysis depend on.
+  auto key() const { return std::tuple(Models, AssumeCallsThrow); }
 };
 
-/// The entries of `.clang-tidy` files that name `cudaleak-`.
+/// The entries of `.clang-tidy` files that are aimed at our checks.
 struct Config {
   /// Globs, each after a comma.
   std::string Checks;
   Settings Analysis;
 };
 
-/// Those of a list of globs that name `cudaleak-`, each after a comma.
+/// Those of a list of globs that are aimed at our checks, each after a comma.
+/// `*` and `-*` are not.
 std::string ourGlobs(llvm::StringRef Globs);
 
 /// Reads the files itself, as clang-tidy rejects one with an outdated key.

@@ -3,6 +3,8 @@
 /// The file system as one run sees it, and what a result read from it.
 
 #include "project/Snapshot.h"
+#include "project/Respelling.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -11,16 +13,13 @@ namespace cudaleak::project {
 
 using Question = Dependency::Question;
 
-Snapshot::Snapshot(const report::Overlay &Replaced)
-    : Disk(vfs::getRealFileSystem()) {
-  if (Replaced.empty())
-    return;
-  auto Memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
-  auto Both = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(Disk);
-  Both->pushOverlay(Memory);
-  for (const auto &[Path, Text] : Replaced)
-    Memory->addFile(Path, 0, MemoryBuffer::getMemBufferCopy(Text, Path));
-  Disk = Both;
+Snapshot::Snapshot(const Alteration &Change) : Disk(alteredDisk(Change)) {}
+
+const std::string &Snapshot::realPath(StringRef Path) {
+  auto [It, IsNew] = RealPaths.try_emplace(Path);
+  if (SmallString<256> Real; IsNew)
+    It->second = Disk->getRealPath(Path, Real) ? Path : Real.str();
+  return It->second;
 }
 
 const ErrorOr<vfs::Status> &Snapshot::status(StringRef Path) {
@@ -44,8 +43,8 @@ ErrorOr<StringRef> Snapshot::contents(StringRef Path) {
     auto Buffer = read(*Disk, Path);
     if (!Buffer)
       return Buffer.getError();
-    Entry.Buffer = std::move(*Buffer);
-    Entry.ContentsHash.reset();
+    Entry.ContentsHash = hashBytes((*Buffer)->getBuffer());
+    Entry.Buffer = respell(std::move(*Buffer));
   }
   return Entry.Buffer->getBuffer();
 }
@@ -83,8 +82,6 @@ Hash Snapshot::hashContents(StringRef Path) {
   File &Entry = Files[Path];
   if (Entry.ContentsHash)
     return *Entry.ContentsHash;
-  if (Entry.Buffer)
-    return *(Entry.ContentsHash = hashBytes(Entry.Buffer->getBuffer()));
   // Only a worker may risk reading a pipe or a device.
   const ErrorOr<vfs::Status> &Status = status(Path);
   if (!Status || !Status->isRegularFile())
@@ -215,7 +212,9 @@ RecordingFileSystem::setCurrentWorkingDirectory(const Twine &Path) {
 
 std::error_code RecordingFileSystem::getRealPath(const Twine &Path,
                                                  SmallVectorImpl<char> &Real) {
-  return Files.disk().getRealPath(resolve(Path), Real);
+  const std::string &Found = Files.realPath(resolve(Path));
+  Real.assign(Found.begin(), Found.end());
+  return {};
 }
 
 } // namespace cudaleak::project

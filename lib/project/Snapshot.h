@@ -5,8 +5,9 @@
 #ifndef CUDALEAK_PROJECT_SNAPSHOT_H
 #define CUDALEAK_PROJECT_SNAPSHOT_H
 
+#include "flow/Territory.h"
+#include "project/Alteration.h"
 #include "project/Outline.h"
-#include "report/Sources.h"
 #include "clang/Lex/DependencyDirectivesScanner.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -35,11 +36,13 @@ using Directives = llvm::ArrayRef<clang::dependency_directives_scan::Directive>;
 /// Asks the disk each question once. Not thread-safe.
 class Snapshot {
 public:
-  explicit Snapshot(const report::Overlay &);
+  explicit Snapshot(const Alteration &);
 
   /// Paths are absolute.
   const llvm::ErrorOr<llvm::vfs::Status> &status(llvm::StringRef Path);
-  /// Kept for as long as the snapshot is.
+  /// \p Path itself if there is no such file.
+  const std::string &realPath(llvm::StringRef Path);
+  /// As Clang is to read them. Kept for as long as the snapshot is.
   llvm::ErrorOr<llvm::StringRef> contents(llvm::StringRef Path);
   /// Nothing if the file cannot be read or is malformed.
   std::optional<Directives> directives(llvm::StringRef Path);
@@ -74,18 +77,24 @@ private:
   llvm::StringMap<llvm::ErrorOr<llvm::vfs::Status>> Statuses;
   llvm::StringMap<File> Files;
   llvm::StringMap<Hash> Listings;
+  llvm::StringMap<std::string> RealPaths;
 };
 
 /// A view of a snapshot for Clang, which notes what is asked of it.
 class RecordingFileSystem : public llvm::vfs::FileSystem {
 public:
   /// \param Unrecorded A folder that is read directly: the cache.
-  RecordingFileSystem(Snapshot &Files, std::string WorkingDirectory,
-                      llvm::StringRef Unrecorded)
-      : Files(Files), WorkingDirectory(std::move(WorkingDirectory)),
+  RecordingFileSystem(Snapshot &Files, const flow::Territory &Own,
+                      std::string WorkingDirectory, llvm::StringRef Unrecorded)
+      : Files(Files), Own(Own), WorkingDirectory(std::move(WorkingDirectory)),
         Unrecorded((Unrecorded + "/llvmcache-").str()) {}
 
   Snapshot &snapshot() { return Files; }
+  const flow::Territory &territory() const { return Own; }
+  /// The real path of a file that Clang names.
+  const std::string &realPath(const llvm::Twine &Path) {
+    return Files.realPath(resolve(Path));
+  }
   /// The name under which the snapshot knows a file that Clang names.
   std::string resolve(const llvm::Twine &Path) const;
   /// Notes a question about a resolved path. It replaces an earlier one, unless
@@ -111,6 +120,7 @@ public:
 
 private:
   Snapshot &Files;
+  const flow::Territory &Own;
   std::string WorkingDirectory, Unrecorded;
   llvm::StringMap<Dependency::Question> Asked;
 };

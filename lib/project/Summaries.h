@@ -11,19 +11,37 @@
 
 namespace cudaleak::project {
 
-/// Adds to what earlier runs left. A member without a unit keeps its last one.
+struct FileVersion {
+  std::string Path;
+  Hash Contents = 0;
+};
+
+struct Exported {
+  Member Linked;
+  /// The project's files that its unit was made from.
+  std::vector<FileVersion> Read;
+};
+
+/// Adds to what earlier runs left. A member without a unit keeps its last
+/// one.
 ///
-/// \param Project Names the project: its database, or else its first file.
 /// \param Model The fingerprint of the model that the units were made with.
-void exportSummaries(const Cache &, llvm::StringRef Project, Hash Model,
-                     llvm::ArrayRef<Member>);
+void exportSummaries(const Cache &, llvm::StringRef Database, Hash Model,
+                     llvm::ArrayRef<Exported>);
 
 /// Null if the blob is missing or damaged.
 std::shared_ptr<const flow::Unit> loadUnit(const Cache &, Hash Blob);
 
-/// Analyses a unit together with the exported ones. Those whose source file has
-/// changed since are left out.
-flow::Facts analyzeWithSummaries(std::shared_ptr<const flow::Unit>,
+struct LinkedFacts {
+  flow::Facts Facts;
+  /// The files that bear on the unit, and that the summaries do not show as
+  /// they are. Sorted.
+  std::vector<std::string> Outdated;
+};
+
+/// Analyses a unit together with the exported ones. A function in one that is
+/// outdated counts as having no body.
+LinkedFacts analyzeWithSummaries(std::shared_ptr<const flow::Unit>,
                                  llvm::StringRef File, const model::Model &,
                                  flow::Options, const Cache &);
 

@@ -101,7 +101,7 @@ static void addNvccMacros(const Toolkit &Cuda, const HostFlags &Flags,
   append_values(
       Args, Flags.Language == "cuda" ? "-D__CUDALEAK_NVCC__" : "-D__NVCC__",
       "-D__CUDA_API_VER_MAJOR__=" + Major, "-D__CUDA_API_VER_MINOR__=" + Minor,
-      "-D__NVCC_DIAG_PRAGMA_SUPPORT__",
+      "-D__NVCC_DIAG_PRAGMA_SUPPORT__", "-U__CUDA_ARCH_LIST__",
       "-D__CUDA_ARCH_LIST__=" +
           join(map_range(Architectures, [](unsigned N) { return utostr(N); }),
                ","));

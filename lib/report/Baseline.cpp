@@ -6,21 +6,58 @@
 #include "report/JSON.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace cudaleak::report {
 
 constexpr StringLiteral VersionKey = "cudaleak-baseline";
-constexpr int FormatVersion = 1;
+constexpr int FormatVersion = 2;
+
+/// What has its default value is left out.
+static json::Value toJSON(const Fingerprint::Details &More) {
+  json::Object Fields;
+  if (!More.Callee.empty())
+    Fields["call"] = More.Callee;
+  if (More.Signature)
+    Fields["signature"] = utohexstr(More.Signature, /*LowerCase=*/true);
+  if (More.Reach.IsEveryPath)
+    Fields["every_path"] = true;
+  if (More.Reach.Losses)
+    Fields["losses"] = More.Reach.Losses;
+  if (More.Reach.Releases)
+    Fields["releases"] = More.Reach.Releases;
+  if (!More.Models.empty())
+    Fields["models"] = More.Models;
+  return Fields;
+}
+
+static bool fromJSON(const json::Value &Value, Fingerprint::Details &More,
+                     json::Path Where) {
+  json::ObjectMapper Fields(Value, Where);
+  std::string Signature = "0";
+  return Fields && Fields.mapOptional("call", More.Callee) &&
+         Fields.mapOptional("signature", Signature) &&
+         to_integer(Signature, More.Signature, 16) &&
+         Fields.mapOptional("every_path", More.Reach.IsEveryPath) &&
+         Fields.mapOptional("losses", More.Reach.Losses) &&
+         Fields.mapOptional("releases", More.Reach.Releases) &&
+         Fields.mapOptional("models", More.Models);
+}
 
 std::string baselineText(Baseline Entries) {
   std::string Text;
   raw_string_ostream OS(Text);
   sort(Entries);
   OS << json::Object{{VersionKey, FormatVersion}} << '\n';
-  for (const Fingerprint &E : Entries)
-    OS << json::Value{E.File, E.Check, E.Scope, E.Subject, E.Code} << '\n';
+  for (const Fingerprint &E : Entries) {
+    json::Array Fields{E.File, E.Check, E.Scope, E.Subject, E.Code};
+    if (E.More)
+      Fields.push_back(toJSON(*E.More));
+    OS << json::Value(std::move(Fields)) << '\n';
+  }
   return Text;
 }
 
@@ -31,7 +68,9 @@ static Error checkHeader(StringRef Line) {
       Fields ? Fields->getInteger(VersionKey) : std::nullopt;
   if (!Version)
     return createStringError("not a cudaleak baseline");
-  return checkVersion("baseline", *Version, FormatVersion);
+  // An entry of version 1 is one of version 2 without its details.
+  return *Version == 1 ? Error::success()
+                       : checkVersion("baseline", *Version, FormatVersion);
 }
 
 static Expected<Fingerprint> parseEntry(StringRef Line) {
@@ -39,12 +78,20 @@ static Expected<Fingerprint> parseEntry(StringRef Line) {
     return createStringError(
         "unresolved merge conflict; keep the lines of both sides");
   std::optional<json::Value> Entry = expectedToOptional(parseShallow(Line));
+  json::Array *All = Entry ? Entry->getAsArray() : nullptr;
+  json::Path::Root Problem;
+  std::optional<Fingerprint::Details> More;
+  if (All && All->size() == 6) {
+    if (!fromJSON(All->back(), More.emplace(), Problem))
+      return createStringError("cannot read the details that end the entry");
+    All->pop_back();
+  }
   std::vector<std::string> Fields;
-  json::Path::Root Ignored;
-  if (!Entry || !fromJSON(*Entry, Fields, Ignored) || Fields.size() != 5)
+  if (!All || !fromJSON(*Entry, Fields, Problem) || Fields.size() != 5)
     return createStringError(
         "expected five strings: [file, check, scope, subject, code]");
-  return Fingerprint{Fields[0], Fields[1], Fields[2], Fields[3], Fields[4]};
+  return Fingerprint{Fields[0], Fields[1], Fields[2],
+                     Fields[3], Fields[4], More};
 }
 
 Expected<Baseline> parseBaseline(StringRef Text, StringRef Name) {
@@ -55,7 +102,8 @@ Expected<Baseline> parseBaseline(StringRef Text, StringRef Name) {
     ++Number;
     if (Line.trim().empty())
       continue;
-    if (!std::exchange(SeenHeader, true)) {
+    // A merge that keeps both sides may keep both versions.
+    if (!std::exchange(SeenHeader, true) || Line.ltrim().starts_with('{')) {
       if (Error Failure = checkHeader(Line))
         return createFileError(Name, Number, std::move(Failure));
     } else if (Error Failure =
@@ -66,34 +114,58 @@ Expected<Baseline> parseBaseline(StringRef Text, StringRef Name) {
   return Entries;
 }
 
-Baseline updatedBaseline(const Baseline &Old, const Results &Run,
-                         Sources &Files, StringRef Root) {
-  StringSet<> Covered;
-  for (const std::string &File : Run.Files)
-    Covered.insert(relativePath(Root, File));
-  for (const Skipped &Gap : Run.NotAnalysed)
-    Covered.erase(relativePath(Root, Gap.Where.File));
-  // Any file may be the one that brings out a finding in a header.
-  bool CoversAll = Run.WholeProject && Run.NotAnalysed.empty();
-
-  Baseline Entries = fingerprints(Run.Findings, Files, Root);
-  for (Fingerprint &Entry : compare(Entries, Old, Root).Unused) {
-    bool LookedFor = is_contained(Run.Checks, Entry.Check) &&
-                     (CoversAll || Covered.contains(Entry.File));
-    if (!LookedFor && fileExists(Entry, Root))
-      Entries.push_back(std::move(Entry));
-  }
-  return Entries;
+/// A submodule that is not checked out is an empty folder.
+static bool wasDeleted(StringRef File) {
+  StringRef Folder = File;
+  while (!sys::fs::exists(Folder) && sys::path::has_parent_path(Folder))
+    Folder = sys::path::parent_path(Folder);
+  std::error_code Code;
+  return Folder != File && sys::fs::directory_iterator(Folder, Code) !=
+                               sys::fs::directory_iterator();
 }
 
-unsigned removeKnown(std::vector<Finding> &Findings, const Baseline &Known,
-                     Sources &Files, StringRef Root) {
-  Comparison Paired = compare(fingerprints(Findings, Files, Root), Known, Root);
-  std::vector<Finding> All = std::exchange(Findings, {});
-  for (auto [Index, F] : enumerate(All))
-    if (!Paired.Known[Index])
-      Findings.push_back(std::move(F));
-  return All.size() - Findings.size();
+static bool wasLookedFor(const Fingerprint &Entry, const Results &Run,
+                         const Coverage &Covered, Sources &Files,
+                         StringRef Root) {
+  const std::string Path = (Root + "/" + Entry.File).str();
+  SmallString<256> Real;
+  if (sys::fs::real_path(Path, Real))
+    return wasDeleted(Path);
+  const auto Seen = Covered.Files.find(std::string(Real));
+  if (Seen == Covered.Files.end())
+    return false;
+  const bool IsGap = Entry.Check == GapCheck;
+  if (IsGap && Entry.Scope.empty())
+    return is_contained(Run.Files, Real);
+  // Its code may be under an `#if` that this build does not take.
+  return (IsGap || Seen->second.Checks.contains(Entry.Check)) &&
+         (!Entry.More ||
+          std::ranges::includes(Covered.Models, Entry.More->Models)) &&
+         all_of(findCode(Entry.Code, Real, Files), [&](unsigned Line) {
+           return Seen->second.Lines.contains(Line);
+         });
+}
+
+Update updatedBaseline(const Baseline &Old, const Results &Run,
+                       const Coverage &Covered, Sources &Files,
+                       StringRef Root) {
+  std::vector<Finding> All = Run.Findings;
+  append_range(All, map_range(Run.NotAnalysed, asFinding));
+  Update Result{fingerprints(All, Files, Root)};
+  for (Fingerprint &Entry : Result.Entries)
+    Entry.More->Models = Covered.Models;
+  for (Fingerprint &Entry : compare(Result.Entries, Old, Root).Unused)
+    if (!wasLookedFor(Entry, Run, Covered, Files, Root)) {
+      Result.Entries.push_back(std::move(Entry));
+      ++Result.Kept;
+    }
+  return Result;
+}
+
+std::vector<Comparison::Verdict> lookUp(ArrayRef<Finding> Findings,
+                                        const Baseline &Known, Sources &Files,
+                                        StringRef Root) {
+  return compare(fingerprints(Findings, Files, Root), Known, Root).Verdicts;
 }
 
 } // namespace cudaleak::report

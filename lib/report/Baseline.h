@@ -8,6 +8,7 @@
 #include "report/Fingerprint.h"
 #include "report/Results.h"
 #include "llvm/Support/Error.h"
+#include <set>
 
 namespace cudaleak::report {
 
@@ -21,14 +22,34 @@ std::string baselineText(Baseline);
 llvm::Expected<Baseline> parseBaseline(llvm::StringRef Text,
                                        llvm::StringRef Name);
 
-/// The findings of \p Run, and the entries of \p Old that it could not have
-/// found because their file or check was left out.
-Baseline updatedBaseline(const Baseline &Old, const Results &Run, Sources &,
-                         llvm::StringRef Root);
+/// What a run has looked for.
+struct Coverage {
+  struct File {
+    std::set<std::string> Checks;
+    /// The lines that hold code which the build compiles.
+    std::set<unsigned> Lines;
+  };
+  /// By real path, those of which the run knows every finding.
+  std::map<std::string, File> Files;
+  /// The file names of the models that were added to the built-in ones. Sorted.
+  std::vector<std::string> Models;
+};
 
-/// Removes the findings that \p Known accounts for, and counts them.
-unsigned removeKnown(std::vector<Finding> &, const Baseline &Known, Sources &,
-                     llvm::StringRef Root);
+struct Update {
+  Baseline Entries;
+  /// How many of them are old ones that the run could not have found.
+  size_t Kept = 0;
+};
+
+/// The findings and gaps of \p Run, and the entries of \p Old that it has not
+/// looked for.
+Update updatedBaseline(const Baseline &Old, const Results &Run,
+                       const Coverage &, Sources &, llvm::StringRef Root);
+
+/// What \p Known makes of each finding.
+std::vector<Comparison::Verdict> lookUp(llvm::ArrayRef<Finding>,
+                                        const Baseline &Known, Sources &,
+                                        llvm::StringRef Root);
 
 } // namespace cudaleak::report
 

@@ -15,10 +15,7 @@ void writeCodeQuality(raw_ostream &OS, const Results &R, Sources &Files,
                       StringRef Root) {
   std::vector<Finding> Issues = R.Findings;
   for (const Skipped &Gap : R.NotAnalysed)
-    Issues.push_back({.Where = Gap.Where,
-                      .Check = "cudaleak-not-analysed",
-                      .Message = describe(Gap),
-                      .Scope = Gap.Function});
+    Issues.push_back(asFinding(Gap));
   std::vector<Fingerprint> Prints = fingerprints(Issues, Files, Root);
   std::vector<std::string> Identifiers = identifiers(Prints);
 

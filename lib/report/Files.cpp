@@ -38,6 +38,10 @@ static Error replace(StringRef Path, StringRef Contents) {
     return New.takeError();
   raw_fd_ostream OS(New->FD, /*shouldClose=*/false);
   std::error_code Code = write(OS, Contents);
+  // Only root can give a file away, but any member can keep its group.
+  if (Exists &&
+      sys::fs::changeFileOwnership(New->FD, Old.getUser(), Old.getGroup()))
+    std::ignore = sys::fs::changeFileOwnership(New->FD, -1, Old.getGroup());
   if (!Code && Exists)
     Code = sys::fs::setPermissions(New->FD, Old.permissions());
   if (Code)

@@ -10,7 +10,8 @@
 namespace cudaleak::report {
 
 /// Gives \p Path new contents, or on failure leaves it as it was. An existing
-/// file keeps its permissions, and a symbolic link is written through.
+/// file keeps its owner and permissions, and a symbolic link is written
+/// through.
 llvm::Error replaceFile(llvm::StringRef Path, llvm::StringRef Contents);
 
 } // namespace cudaleak::report

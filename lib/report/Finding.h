@@ -5,7 +5,9 @@
 #ifndef CUDALEAK_REPORT_FINDING_H
 #define CUDALEAK_REPORT_FINDING_H
 
+#include <algorithm>
 #include <compare>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -46,6 +48,45 @@ struct Call {
   auto operator<=>(const Call &) const = default;
 };
 
+/// How far a leak reaches, by which a later run tells that it has got worse.
+struct Extent {
+  /// No path releases the handle or hands it on.
+  bool IsEveryPath = false;
+  /// The places at which a path loses it, and those at which one releases it.
+  unsigned Losses = 0, Releases = 0;
+
+  auto operator<=>(const Extent &) const = default;
+
+  bool isWorseThan(const Extent &Old) const {
+    return !Old.IsEveryPath &&
+           (IsEveryPath || Losses > Old.Losses ||
+            (Losses == Old.Losses && Releases < Old.Releases));
+  }
+};
+
+/// What a run knows of a finding, and no report shows.
+struct Background {
+  Extent Reach;
+  /// Hashes of the signature of the function, and of those of its overloads.
+  uint64_t Signature = 0;
+  std::vector<uint64_t> Overloads;
+  /// The places in macros' definitions where a `NOLINT` would silence it.
+  std::vector<Location> InMacros;
+  /// The files and records that it rests on: hashes of real paths, and
+  /// identities. Sorted.
+  std::vector<uint64_t> Grounds;
+
+  auto operator<=>(const Background &) const = default;
+
+  /// Takes in that of another instance of the same finding.
+  void merge(const Background &Other) {
+    Reach = std::max(Reach, Other.Reach);
+    std::vector<uint64_t> Both;
+    std::ranges::set_union(Grounds, Other.Grounds, std::back_inserter(Both));
+    Grounds = std::move(Both);
+  }
+};
+
 struct Finding {
   Location Where;
   /// With its prefix: `cudaleak-leak-on-error`.
@@ -63,6 +104,7 @@ struct Finding {
   std::vector<Call> Acquisition;
   /// Likewise for the call that has to fail. Empty if none has to.
   std::vector<Call> Failure;
+  Background Known;
 
   auto operator<=>(const Finding &) const = default;
 };

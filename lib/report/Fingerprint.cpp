@@ -62,10 +62,34 @@ std::vector<Fingerprint> fingerprints(ArrayRef<Finding> Findings,
                                       Sources &Files, StringRef Root) {
   std::vector<Fingerprint> Prints;
   for (const Finding &F : Findings)
-    Prints.push_back({relativePath(Root, F.Where.File), F.Check,
-                      validUTF8(F.Scope), validUTF8(F.Subject),
-                      digest(significantCode(Files.textFrom(F.Where)))});
+    Prints.push_back(
+        {relativePath(Root, F.Where.File),
+         F.Check,
+         validUTF8(F.Scope),
+         validUTF8(F.Subject),
+         digest(significantCode(Files.textFrom(F.Where))),
+         {{F.Acquisition.empty() ? "" : validUTF8(F.Acquisition.front().Callee),
+           F.Known.Signature, F.Known.Reach}},
+         F.Known.Overloads});
   return Prints;
+}
+
+std::vector<unsigned> findCode(StringRef Code, StringRef File, Sources &Files) {
+  auto IsWordPart = [](char C) { return isAlnum(C) || C == '_'; };
+  std::vector<unsigned> Found;
+  for (auto [Index, Line] : enumerate(Files.lines(File))) {
+    const unsigned Number = Index + 1;
+    const StringRef Rest = Files.textFrom({File.str(), Number, 1});
+    const StringRef Own = dropByteOrderMark(Line);
+    for (size_t At = 0; At < Own.size(); ++At)
+      if (!isSpace(Own[At]) &&
+          (At == 0 || !IsWordPart(Own[At - 1]) || !IsWordPart(Own[At])) &&
+          digest(significantCode(Rest.substr(At))) == Code) {
+        Found.push_back(Number);
+        break;
+      }
+  }
+  return Found;
 }
 
 /// What stays of a fingerprint when its call is edited. Without a subject,
@@ -92,28 +116,69 @@ std::vector<std::string> identifiers(ArrayRef<Fingerprint> Prints) {
   return Names;
 }
 
+/// An earlier fingerprint may name a file by way of a link.
+static Fingerprint withRealFile(Fingerprint Print, StringRef Root) {
+  if (SmallString<256> Real; !sys::fs::real_path(Root + "/" + Print.File, Real))
+    Print.File = relativePath(Root, Real);
+  return Print;
+}
+
+/// Whether the details allow the two to be one finding.
+static bool mayBeOne(const Fingerprint &Now, const Fingerprint &Old) {
+  return !Now.More || !Old.More ||
+         (!is_contained(Now.Overloads, Old.More->Signature) &&
+          (Now.Code == Old.Code || Now.More->Callee == Old.More->Callee));
+}
+
+static bool isNoWorse(const Fingerprint &Now, const Fingerprint &Old) {
+  return !Now.More || !Old.More ||
+         !Now.More->Reach.isWorseThan(Old.More->Reach);
+}
+
+static bool reachesAsFar(const Fingerprint &Now, const Fingerprint &Old) {
+  return Now.More && Old.More && Now.More->Reach == Old.More->Reach;
+}
+
 Comparison compare(ArrayRef<Fingerprint> Current, ArrayRef<Fingerprint> Earlier,
                    StringRef Root) {
-  Comparison Result{std::vector<bool>(Current.size()), Earlier};
-  auto PairBy = [&](function_ref<Fingerprint(Fingerprint)> Key,
-                    function_ref<bool(const Fingerprint &)> Eligible) {
+  using Verdict = Comparison::Verdict;
+  using Test = function_ref<bool(const Fingerprint &, const Fingerprint &)>;
+  Comparison Result{std::vector(Current.size(), Verdict::New)};
+  for (const Fingerprint &Print : Earlier)
+    Result.Unused.push_back(withRealFile(Print, Root));
+
+  auto PairBy = [&](Fingerprint (*Reduce)(Fingerprint), Test Accepts,
+                    Verdict Paired) {
+    auto Key = [&](const Fingerprint &P) {
+      return Reduce({P.File, P.Check, P.Scope, P.Subject, P.Code});
+    };
     std::multimap<Fingerprint, Fingerprint> Candidates;
     for (Fingerprint &Print : std::exchange(Result.Unused, {})) {
-      if (Eligible(Print))
+      if (Reduce != withoutFile || !fileExists(Print, Root))
         Candidates.emplace(Key(Print), Print);
       else
         Result.Unused.push_back(std::move(Print));
     }
-    for (auto [Index, Print] : enumerate(Current))
-      if (!Result.Known[Index])
-        Result.Known[Index] = !Candidates.extract(Key(Print)).empty();
+    for (auto [Print, Judged] : zip_equal(Current, Result.Verdicts)) {
+      if (Judged != Verdict::New)
+        continue;
+      const auto [Begin, End] = Candidates.equal_range(Key(Print));
+      const auto Match = std::find_if(Begin, End, [&](const auto &Old) {
+        return mayBeOne(Print, Old.second) && Accepts(Print, Old.second);
+      });
+      if (Match != End) {
+        Candidates.erase(Match);
+        Judged = Paired;
+      }
+    }
     append_range(Result.Unused, make_second_range(Candidates));
   };
-  auto Any = [](const Fingerprint &) { return true; };
-  PairBy([](Fingerprint Print) { return Print; }, Any);
-  PairBy([](Fingerprint Print) { return withoutCode(std::move(Print)); }, Any);
-  PairBy([](Fingerprint Print) { return withoutFile(std::move(Print)); },
-         [&](const Fingerprint &Print) { return !fileExists(Print, Root); });
+  for (Fingerprint (*Reduce)(Fingerprint) :
+       {+[](Fingerprint Print) { return Print; }, withoutCode, withoutFile}) {
+    PairBy(Reduce, reachesAsFar, Verdict::Known);
+    PairBy(Reduce, isNoWorse, Verdict::Known);
+    PairBy(Reduce, [](auto &, auto &) { return true; }, Verdict::Worse);
+  }
   return Result;
 }
 

@@ -18,6 +18,21 @@ struct Fingerprint {
   /// and comments.
   std::string Code;
 
+  /// What version 1 of the baseline does not hold.
+  struct Details {
+    /// The function that is called to acquire, if any.
+    std::string Callee;
+    uint64_t Signature = 0;
+    Extent Reach;
+    /// The file names of the models that were added to the built-in ones.
+    std::vector<std::string> Models;
+
+    auto operator<=>(const Details &) const = default;
+  };
+  std::optional<Details> More;
+  /// The signatures of the function's overloads. They are never stored.
+  std::vector<uint64_t> Overloads;
+
   auto operator<=>(const Fingerprint &) const = default;
 };
 
@@ -30,16 +45,21 @@ std::vector<Fingerprint> fingerprints(llvm::ArrayRef<Finding>, Sources &,
 std::vector<std::string> identifiers(llvm::ArrayRef<Fingerprint>);
 
 struct Comparison {
-  /// For each current fingerprint, whether an earlier one accounts for it.
-  std::vector<bool> Known;
-  /// The earlier fingerprints that account for none.
+  enum class Verdict { New, Known, Worse };
+  /// For each current fingerprint.
+  std::vector<Verdict> Verdicts;
+  /// The earlier fingerprints that stand for none.
   std::vector<Fingerprint> Unused;
 };
 
-/// Each earlier fingerprint accounts for at most one current one: an equal
-/// one, else one whose code was edited, else one whose file was renamed.
+/// Each earlier fingerprint stands for at most one current one: an equal one,
+/// else one whose code was edited, else one whose file was renamed.
 Comparison compare(llvm::ArrayRef<Fingerprint> Current,
                    llvm::ArrayRef<Fingerprint> Earlier, llvm::StringRef Root);
+
+/// The lines of \p File on which code with this hash starts.
+std::vector<unsigned> findCode(llvm::StringRef Code, llvm::StringRef File,
+                               Sources &);
 
 /// \p File as a fingerprint taken from \p Root spells it.
 std::string relativePath(llvm::StringRef Root, llvm::StringRef File);

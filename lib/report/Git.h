@@ -19,19 +19,38 @@ std::optional<std::string> enclosingRepository(llvm::StringRef Path);
 /// the working directory.
 std::string projectRoot(llvm::ArrayRef<std::string> Files);
 
-/// How the working tree differs from an earlier commit. Paths are absolute.
+/// How the working tree differs from an earlier commit, submodules included.
+/// Paths are real ones, but for their last parts.
 struct Change {
-  /// What each edited, renamed or deleted text file held. A renamed file is
-  /// listed under both names.
+  /// What each edited, renamed or deleted text file held, if it was asked for.
+  /// A renamed file is listed under both names.
   Overlay Before;
-  /// Files that the commit lacks, untracked ones included.
+  /// All those files, whether or not they were asked for.
+  std::set<std::string> Edited;
+  /// Those that are gone, and the new names of those that were renamed.
+  std::set<std::string> Deleted, Renamed;
+  /// The files that the commit lacks, untracked ones included. A name that ends
+  /// in a slash stands for all in that folder.
   std::set<std::string> Added;
+  /// Those of them that Git has been told of.
+  std::set<std::string> Tracked;
+  /// The links and submodules that have changed in a way that is not shown.
+  std::set<std::string> Unknown;
+
+  bool adds(llvm::StringRef File) const;
 };
 
 /// Compares with the commit where HEAD left \p Revision, so that later work
 /// on that branch is not taken for part of the change.
-llvm::Expected<Change> changeSince(llvm::StringRef Revision,
-                                   llvm::StringRef Root);
+///
+/// \param Matters Whether the earlier contents of a file are needed. A partial
+/// clone may not have them.
+llvm::Expected<Change>
+changeSince(llvm::StringRef Revision, llvm::StringRef Root,
+            llvm::function_ref<bool(llvm::StringRef File)> Matters);
+
+/// The files in Git's index, and in those of the submodules.
+llvm::Expected<std::set<std::string>> trackedFiles(llvm::StringRef Root);
 
 } // namespace cudaleak::report
 

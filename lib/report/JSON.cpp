@@ -99,6 +99,9 @@ void writeJSON(raw_ostream &OS, const Results &R) {
     J.attribute("files", json::Array(map_range(R.Files, validUTF8)));
     J.attribute("checks", R.Checks);
     J.attribute("whole_project", R.WholeProject);
+    J.attribute("not_in_database",
+                json::Array(map_range(R.NotInDatabase, validUTF8)));
+    J.attribute("excluded", json::Array(map_range(R.Excluded, validUTF8)));
   });
   OS << '\n';
 }
@@ -154,7 +157,9 @@ Expected<Results> parseJSON(StringRef Text) {
   if (!O.map("findings", R.Findings) ||
       !O.mapOptional("not_analysed", R.NotAnalysed) ||
       !O.mapOptional("files", R.Files) || !O.mapOptional("checks", R.Checks) ||
-      !O.mapOptional("whole_project", R.WholeProject))
+      !O.mapOptional("whole_project", R.WholeProject) ||
+      !O.mapOptional("not_in_database", R.NotInDatabase) ||
+      !O.mapOptional("excluded", R.Excluded))
     return notAFindingsFile(toString(Root.getError()));
   return R;
 }

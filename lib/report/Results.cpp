@@ -13,6 +13,13 @@ std::string describe(const Skipped &Gap) {
   return What + " was not analysed: " + Gap.Reason;
 }
 
+Finding asFinding(const Skipped &Gap) {
+  return {.Where = Gap.Where,
+          .Check = std::string(GapCheck),
+          .Message = describe(Gap),
+          .Scope = Gap.Function};
+}
+
 template <typename T> static void sortUnique(std::vector<T> &Items) {
   llvm::sort(Items);
   Items.erase(llvm::unique(Items), Items.end());
@@ -28,13 +35,17 @@ void sortAndDeduplicate(Results &R) {
     return std::forward_as_tuple(identity(A), A.Notes.size(), A) <
            std::forward_as_tuple(identity(B), B.Notes.size(), B);
   });
-  auto SameFault = [](const Finding &A, const Finding &B) {
-    return identity(A) == identity(B);
-  };
-  R.Findings.erase(llvm::unique(R.Findings, SameFault), R.Findings.end());
+  for (Finding &Each : std::exchange(R.Findings, {})) {
+    if (R.Findings.empty() || identity(R.Findings.back()) != identity(Each))
+      R.Findings.push_back(std::move(Each));
+    else
+      R.Findings.back().Known.merge(Each.Known);
+  }
   sortUnique(R.NotAnalysed);
   sortUnique(R.Files);
   sortUnique(R.Checks);
+  sortUnique(R.NotInDatabase);
+  sortUnique(R.Excluded);
 }
 
 } // namespace cudaleak::report

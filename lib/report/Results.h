@@ -23,6 +23,10 @@ struct Skipped {
 /// A sentence that says what was left out and why, without the location.
 std::string describe(const Skipped &);
 
+/// The name under which a baseline or a service lists a gap.
+inline constexpr std::string_view GapCheck = "cudaleak-not-analysed";
+Finding asFinding(const Skipped &);
+
 struct Results {
   std::vector<Finding> Findings;
   std::vector<Skipped> NotAnalysed;
@@ -32,6 +36,10 @@ struct Results {
   std::vector<std::string> Checks;
   /// Whether every file of the project was asked for.
   bool WholeProject = false;
+  /// The project's sources that the database lacks, and that were not checked.
+  std::vector<std::string> NotInDatabase;
+  /// The files that would have been checked, had the user not left them out.
+  std::vector<std::string> Excluded;
 
   bool operator==(const Results &) const = default;
 };

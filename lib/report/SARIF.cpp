@@ -178,7 +178,8 @@ Object Writer::invocation(ArrayRef<Skipped> NotAnalysed) {
     Notifications.push_back(Object{{"level", "error"},
                                    {"message", message(describe(Gap))},
                                    {"locations", Array{location(Gap.Where)}}});
-  return Object{{"executionSuccessful", NotAnalysed.empty()},
+  // GitHub refuses the whole file if the execution was not successful.
+  return Object{{"executionSuccessful", true},
                 {"toolExecutionNotifications", std::move(Notifications)}};
 }
 

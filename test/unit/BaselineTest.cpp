@@ -32,15 +32,22 @@ struct Code {
   Baseline baseline() { return fingerprints(Findings, Files, "/"); }
 
   std::vector<unsigned> linesNewSince(Code Old) {
-    removeKnown(Findings, Old.baseline(), Files, "/");
     std::vector<unsigned> Lines;
-    Lines.reserve(Findings.size());
-    for (const Finding &F : Findings)
-      Lines.push_back(F.Where.Line);
+    for (auto [F, Judged] :
+         zip_equal(Findings, lookUp(Findings, Old.baseline(), Files, "/")))
+      if (Judged != Comparison::Verdict::Known)
+        Lines.push_back(F.Where.Line);
     return Lines;
   }
 
-  Sources Files;
+  /// Gives the findings these extents, in order.
+  Code &reaching(ArrayRef<Extent> Extents) {
+    for (auto [F, Reach] : zip_equal(Findings, Extents))
+      F.Known.Reach = Reach;
+    return *this;
+  }
+
+Sources Files;
   std::vector<Finding> Findings;
 };
 
@@ -73,28 +80,62 @@ TEST(Baseline, DoesNotExcuseACopyOfAFileThatStillExists) {
               ElementsAre(1));
 }
 
-TEST(Baseline, UpdateDropsOnlyWhatTheRunLookedFor) {
-  Code Old("get(&P);", "/dev/null");
-  std::string Check = Old.Findings[0].Check;
-  auto Kept = [&](const Results &Run) {
-    return updatedBaseline(Old.baseline(), Run, Old.Files, "/").size();
+TEST(Baseline, ShowsAFindingThatGotWorse) {
+  auto IsShown = [](Extent Before, Extent Now) {
+    return !Code("get(&P);")
+                .reaching(Now)
+                .linesNewSince(Code("get(&P);").reaching(Before))
+                .empty();
   };
-  Skipped Gap{{"/dev/null"}, "", "missing header"};
-  EXPECT_EQ(Kept({{}, {}, {"/dev/null"}, {Check}}), 0U);
-  EXPECT_EQ(Kept({{}, {}, {"/other.cu"}, {Check}, true}), 0U);
-  EXPECT_EQ(Kept({{}, {}, {"/other.cu"}, {Check}}), 1U);
-  EXPECT_EQ(Kept({{}, {}, {"/dev/null"}, {"cudaleak-other"}, true}), 1U);
-  EXPECT_EQ(Kept({{}, {Gap}, {"/dev/null"}, {Check}, true}), 1U);
-  EXPECT_EQ(Kept({Old.Findings, {}, {}, {Check}}), 1U);
+  const Extent Rare{.Losses = 1, .Releases = 2}, Always{.IsEveryPath = true};
+  EXPECT_FALSE(IsShown(Rare, Rare));
+  EXPECT_TRUE(IsShown(Rare, Always));
+  EXPECT_TRUE(IsShown(Rare, {.Losses = 2, .Releases = 2}));
+  EXPECT_TRUE(IsShown(Rare, {.Losses = 1, .Releases = 1}));
+  EXPECT_FALSE(IsShown(Rare, {.Losses = 1, .Releases = 3}));
+  EXPECT_FALSE(IsShown(Always, Rare));
+}
+
+TEST(Baseline, PairsTwinsByTheirExtents) {
+  const char *Twins = "get(&P);\nget(&P);";
+  const Extent Less{.Losses = 1}, More{.Losses = 2};
+  EXPECT_THAT(Code(Twins).reaching({Less, More}).linesNewSince(Code(Twins).reaching({More, Less})),
+              IsEmpty());
+}
+
+TEST(Baseline, AnEntryWithoutDetailsHidesAnyExtent) {
+  Code Now("get(&P);");
+  Baseline Old = Now.baseline();
+  Old[0].More.reset();
+  EXPECT_THAT(lookUp(Now.reaching({{.IsEveryPath = true}}).Findings, Old, Now.Files, "/"),
+              ElementsAre(Comparison::Verdict::Known));
+}
+
+TEST(Baseline, UpdateDropsOnlyWhatTheRunLookedFor) {
+  Code Old("\nget(&P);", "/dev/null");
+  Baseline Entries = Old.baseline();
+  const std::string Check = Old.Findings[0].Check;
+  auto Kept = [&](const Coverage &Covered) {
+    return updatedBaseline(Entries, {}, Covered, Old.Files, "/").Entries.size();
+  };
+  const Coverage::File Seen{{Check}, {2}};
+  EXPECT_EQ(Kept({{{"/dev/null", Seen}}}), 0U);
+  EXPECT_EQ(Kept({{{"/other.cu", Seen}}}), 1U);
+  EXPECT_EQ(Kept({{{"/dev/null", {{"cudaleak-other"}, {2}}}}}), 1U);
+  // The build does not compile the entry's line.
+  EXPECT_EQ(Kept({{{"/dev/null", {{Check}, {1}}}}}), 1U);
+  Entries[0].More->Models = {"libc"};
+  EXPECT_EQ(Kept({{{"/dev/null", Seen}}}), 1U);
+  EXPECT_EQ(Kept({{{"/dev/null", Seen}}, {"libc"}}), 0U);
 }
 
 TEST(Baseline, IsSortedAndReadsWhatWindowsSaves) {
-  Baseline Entries = {{"b.cu", "c", "s", "", "1"},
+  Baseline Entries = {{"b.cu", "c", "s", "", "1", {{"get", 0xab, {false, 2, 1}}}},
                       {"a\t.cu", "c", "operator\"\"", "P", "2"}};
   std::string Text = baselineText(Entries);
-  EXPECT_EQ(Text, R"({"cudaleak-baseline":1}
+  EXPECT_EQ(Text, R"({"cudaleak-baseline":2}
 ["a\t.cu","c","operator\"\"","P","2"]
-["b.cu","c","s","","1"]
+["b.cu","c","s","","1",{"call":"get","losses":2,"releases":1,"signature":"ab"}]
 )");
   std::string Saved = "\xEF\xBB\xBF" + join(split(Text, '\n'), " \r\n\r\n");
   EXPECT_THAT(cantFail(parseBaseline(Saved, "known")),
@@ -106,7 +147,7 @@ TEST(Baseline, NamesWhatIsWrong) {
     return toString(parseBaseline(Text, "known").takeError());
   };
   EXPECT_EQ(Problem("int main;"), "'known': line 1: not a cudaleak baseline");
-  EXPECT_THAT(Problem(R"({"cudaleak-baseline":2})"), HasSubstr("version 2"));
+  EXPECT_THAT(Problem(R"({"cudaleak-baseline":3})"), HasSubstr("version 3"));
   EXPECT_THAT(Problem(baselineText({}) + "<<<<<<< HEAD"),
               HasSubstr("line 2: unresolved merge conflict"));
   EXPECT_THAT(Problem(baselineText({}) + "\n[\"a.cu\"]"),

@@ -99,6 +99,58 @@ TEST(Command, Language) {
   EXPECT_EQ(flags("c++ a.h", "a.h").Language, "cuda");
 }
 
+TEST(Command, LanguageOptionInEachSpelling) {
+  for (StringRef Line : {"nvcc -x cu", "nvcc -x=cu", "nvcc --x cu", "nvcc --x=cu",
+                         "clang++ -xcuda", "nvc++ -cuda"})
+    EXPECT_EQ(flags(Line, "a.gpu").Language, "cuda") << Line.str();
+}
+
+TEST(Command, WhatCannotBeReadIsRefused) {
+  auto Problem = [](StringRef Line, StringRef File) {
+    return toString(readCommand(command(Line, File)).takeError());
+  };
+  EXPECT_THAT(Problem("hipcc", "a.cpp"), HasSubstr("HIP"));
+  EXPECT_THAT(Problem("amdclang++ -x hip", "a.cpp"), HasSubstr("HIP"));
+  EXPECT_THAT(Problem("c++", "a.hip"), HasSubstr("HIP"));
+  EXPECT_THAT(Problem("gfortran", "a.F90"), HasSubstr("Fortran"));
+  EXPECT_THAT(Problem("clang -x objective-c++", "a.cpp"), HasSubstr("objective-c++"));
+  EXPECT_THAT(Problem("ccache cl.exe -DA", "a.cpp"), HasSubstr("MSVC"));
+  EXPECT_THAT(Problem("nvcc -Xcompiler /DA", "a.cu"), HasSubstr("'/DA'"));
+  EXPECT_EQ(Problem("g++ /gone/a.cpp", "/gone/a.cpp"), "");
+}
+
+TEST(Command, CrossCompilers) {
+  EXPECT_THAT(flags("/opt/bin/riscv64-linux-gnu-g++-12").Other,
+              ElementsAre("--target=riscv64-unknown-linux-gnu"));
+  EXPECT_THAT(flags("nvcc -ccbin riscv64-linux-gnu-g++", "a.cu").Other,
+              ElementsAre("--target=riscv64-unknown-linux-gnu"));
+  EXPECT_THAT(flags("g++-12").Other, IsEmpty());
+}
+
+TEST(Command, OtherCompilersOptions) {
+  const HostFlags Hpc =
+      flags("nvc++ -fast -Mvect=simd -gpu=cc80 -tp zen3 --c++20 -mp=gpu -MD -DA");
+  EXPECT_THAT(Hpc.Macros, ElementsAre("-D", "A"));
+  EXPECT_THAT(Hpc.Other, ElementsAre("-fopenmp"));
+  EXPECT_EQ(Hpc.Standard, "c++20");
+  const HostFlags Bazel = flags("wrapper -x cuda -nvcc_options=ftz=true "
+                                "-nvcc_options expt-relaxed-constexpr --cuda_log");
+  EXPECT_THAT(Bazel.Macros, ElementsAre("-D", "__CUDACC_RELAXED_CONSTEXPR__"));
+  EXPECT_TRUE(Bazel.IsNvcc);
+  EXPECT_FALSE(flags("clang++", "a.cu").IsNvcc);
+}
+
+TEST(Command, IsSplitAsByAShell) {
+  EXPECT_THAT(splitWords(R"(a\ b '\\"' "\\\n\"" '' x'y'"z")"),
+              ElementsAre("a b", R"(\\")", R"(\\n")", "", "xyz"));
+}
+
+TEST(Nvcc, Architectures) {
+  EXPECT_THAT(cantFail(readNvcc({"-arch=sm_90a", "-gencode", "code=sm_86,arch=compute_80"}, "/"))
+                  .Architectures,
+              ElementsAre(800, 900));
+}
+
 TEST(Command, Launchers) {
   for (StringRef Launcher : {"ccache", "sccache", "cmake -E env CC=nvcc"})
     EXPECT_THAT(flags((Launcher + " /opt/bin/nvcc -DA,B").str()).Macros,

@@ -11,6 +11,8 @@
 #include "report/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "gmock/gmock.h"
+#include "project/Exclusions.h"
+#include "project/Respelling.h"
 
 using namespace cudaleak;
 using namespace cudaleak::project;
@@ -89,6 +91,73 @@ TEST(Outline, TellsDefinitionsFromCalls) {
     EXPECT_THAT(Found.Defines, Not(Contains(hashBytes(Name)))) << Name.str();
 }
 
+TEST(Outline, TellsWhatAHeaderExportsAndUses) {
+  Outline Found = outline(R"(
+    #include <outer/first.h>
+    #define NEXT "second.h"
+    namespace pool {
+    void declared(int);
+    void exported() { called(); }
+    inline void inlined() {}
+    struct Pool { void method() {} int Field = initial(); };
+    DEFINE_RELEASE(generated, float)
+    }
+  )");
+  auto Has = [](StringRef Name) { return Contains(hashBytes(Name)); };
+  EXPECT_THAT(Found.Exports, AllOf(Has("exported"), Has("generated"), Not(Has("declared")),
+                                   Not(Has("inlined")), Not(Has("method"))));
+  EXPECT_THAT(Found.Uses, AllOf(Has("called"), Has("initial"), Not(Has("declared"))));
+  EXPECT_THAT(Found.Includes, ElementsAre("outer/first.h", "second.h"));
+  EXPECT_FALSE(Found.Pastes);
+}
+
+TEST(Respelling, JoinsChevronsAndDropsOwnArguments) {
+  EXPECT_EQ(respell("k << <f<int>(), 2 >> >(P);"), "k <<< f<int>(), 2 >>> (P);");
+  EXPECT_EQ(respell("k<<<1, 2> > >(P);"), "k<<<1, 2>>>  (P);");
+  EXPECT_EQ(respell("template <class T, int... N> void A::f<T, N...>() {}"),
+            "template <class T, int... N> void A::f         () {}");
+}
+
+TEST(Respelling, LeavesStandardCodeAlone) {
+  for (StringRef Text :
+       {"k<<<1, 2>>>(P);", "friend S &operator<< <V<V<T>> >(S &, T);",
+        "template <> void f<int>() {}", "template <class T> void f<T *>() {}",
+        "template <class T> enable_if_t<fits<T>(), int> f();",
+        "template <class T> Vector<T> (max)(T, T);",
+        "template <class T> Vector<T> (*get())();",
+        "template <class T> bool Fits = fits<T>();",
+        "template <class T> operator Vector<T>();"})
+    EXPECT_EQ(respell(Text), std::nullopt) << Text.str();
+}
+
+TEST(Exclusions, MatchNamesPathsAndFolders) {
+  auto Excludes = [](StringRef Glob, StringRef File) {
+    Exclusions Rules;
+    cantFail(Rules.add(Glob, "/none/tests/top"));
+    return Rules.contains(("/none/tests/top/" + File).str());
+  };
+  for (StringRef Glob : {"vendor", "vendor/", "*.cu", "a.cu", "src/vendor", "src/*",
+                         "./src/vendor/*.cu", "*/vendor/*", "**/a.cu", "*/src/*",
+                         "/none/tests/top/src", "../top/src", "*.{c,cu}"})
+    EXPECT_TRUE(Excludes(Glob, "src/vendor/a.cu")) << Glob.str();
+  for (StringRef Glob : {"vend", "vendor/a.cu", "*.c", "tests", "*/tests/*"})
+    EXPECT_FALSE(Excludes(Glob, "src/vendor/a.cu")) << Glob.str();
+}
+
+TEST(Linking, ConfigurationsKeepToThemselves) {
+  auto Built = [](Member Each, unsigned Configuration) {
+    Each.Configuration = Configuration;
+    return Each;
+  };
+  const Member Main = member("/m", "app", {"main"}), Callee = member("/l", "lib", {"f"}),
+               Once = member("/o", "once", {"g"});
+  LinkTable Table({Built(Main, 0), Built(Main, 1), Built(Callee, 0), Built(Callee, 1), Once});
+  EXPECT_EQ(Table.definer(0, hashBytes("f")), 2U);
+  EXPECT_EQ(Table.definer(1, hashBytes("f")), 3U);
+  EXPECT_EQ(Table.definer(1, hashBytes("g")), 4U);
+  EXPECT_THAT(Table.program(1), ElementsAre(1));
+}
+
 /// A file that includes one large header for each letter.
 Includes including(StringRef Letters) {
   Includes Scan;
@@ -158,7 +227,11 @@ protected:
     std::vector<report::Finding> Findings;
     for (const std::vector<report::Edit> &Fix : Fixes)
       Findings.emplace_back().Fix = Fix;
-    if (llvm::Error Failure = applyFixes(Findings, Analysed).moveInto(Done))
+    auto Check = [](llvm::ArrayRef<const report::Finding *>,
+                    const report::Overlay &Texts) -> llvm::Expected<std::string> {
+      return StringRef(Texts.begin()->second).contains('!') ? "it shouts" : "";
+    };
+    if (llvm::Error Failure = applyFixes(Findings, Analysed, Check).moveInto(Done))
       return toString(std::move(Failure));
     return (*llvm::MemoryBuffer::getFile(File))->getBuffer().str();
   }
@@ -176,6 +249,13 @@ TEST_F(FixTest, AFixThatOverlapsIsLeftOutWhole) {
   EXPECT_EQ(apply({{edit(1, 3, "X")}, {edit(6, 1, "Y"), edit(3, 2, "Z")}}),
             "Xdef\n");
   EXPECT_EQ(Done.Deferred, 1U);
+}
+
+TEST_F(FixTest, AFixThatFailsItsCheckCostsNoOther) {
+  EXPECT_EQ(apply({{edit(1, 1, "A")}, {edit(2, 1, "!")}, {edit(3, 1, "C")},
+                   {edit(4, 1, "D")}, {edit(5, 1, "!")}}),
+            "AbCDef\n");
+  EXPECT_THAT(Done.Refused, ElementsAre(Pair(_, "it shouts"), Pair(_, "it shouts")));
 }
 
 TEST_F(FixTest, AFileThatChangedIsLeftAlone) {

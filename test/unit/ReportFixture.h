@@ -30,7 +30,7 @@ inline Results everyField() {
           {{{"/src/d.cu", 14, 15}, "broken", "it has errors"}},
           {"/src/d.cu"},
           {F.Check},
-          true};
+          true, {"/src/e.cu"}, {"/src/f.cu"}};
 }
 
 inline std::string findingsFile(const Results &R = everyField()) {

@@ -41,6 +41,23 @@ TEST(YAMLText, ExtendsLists) {
             "K:\n# c\n-   a: [1] # d\n    b: 2\n- x\n\nB: 1\n");
 }
 
+TEST(YAMLText, TakesNoPartOfAValueForAComment) {
+  EXPECT_EQ(add("K: >\n  a,\n  # b,\n# c\nB: 1"), "K: >\n  a,\n  # b,\n  x\n# c\nB: 1");
+  EXPECT_EQ(add("K:\n- a: |\n    #b\n# c\n"), "K:\n- a: |\n    #b\n- x\n# c\n");
+}
+
+TEST(YAMLText, LeavesALayoutThatHasNoPlace) {
+  for (const char *Text : {"{A: 1}\n", "{}", "{\nA: 1\n}\n", "  A: 1\n"})
+    EXPECT_EQ(add(Text), Text);
+}
+
+TEST(YAMLText, KnowsWhenAValueIsLost) {
+  const YAMLText Old = cantFail(YAMLText::parse("K: a\nB: b\n"));
+  EXPECT_TRUE(cantFail(YAMLText::parse("K: a,x\nB: b\n")).keeps(Old, "K"));
+  EXPECT_FALSE(cantFail(YAMLText::parse("K: a\nB: b,x\n")).keeps(Old, "K"));
+  EXPECT_FALSE(cantFail(YAMLText::parse("K: x\nB: b\n")).keeps(Old, "K"));
+}
+
 TEST(YAMLText, KeepsEncodingAndLineEnds) {
   EXPECT_EQ(add("\xEF\xBB\xBFK:\r\n - a\r\nB: 1\r\n"),
             "\xEF\xBB\xBFK:\r\n - a\r\n - x\r\nB: 1\r\n");

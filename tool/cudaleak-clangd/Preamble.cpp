@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Keeps the bodies of helpers in headers, which clangd's preamble would skip.
+/// Keeps the bodies of helpers in headers, which clangd's preamble would skip,
+/// and lets Clang read nvcc's spellings.
 
 #include "project/Bodies.h"
+#include "project/Respelling.h"
 #include "tool/Wrap.h"
 #include "clang/AST/DeclGroup.h"
+#include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/PrecompiledPreamble.h"
 #include "clang/Lex/PPCallbacks.h"
 
@@ -55,6 +58,26 @@ llvm::ErrorOr<PrecompiledPreamble> buildWithHelpers(
     StringRef StoragePath, PreambleCallbacks &Clangd) {
   KeepHelpers Callbacks(Clangd);
   return buildOriginal(Invocation, MainFile, Bounds, std::move(Diagnostics),
-                       std::move(FS), std::move(Containers), StoreInMemory,
-                       StoragePath, Callbacks);
+                       cudaleak::project::respelling(std::move(FS)),
+                       std::move(Containers), StoreInMemory, StoragePath,
+                       Callbacks);
+}
+
+using Prepare = std::unique_ptr<CompilerInstance>(
+    std::unique_ptr<CompilerInvocation>, const PrecompiledPreamble *,
+    std::unique_ptr<llvm::MemoryBuffer> MainFile,
+    IntrusiveRefCntPtr<llvm::vfs::FileSystem>, DiagnosticConsumer &);
+Prepare prepareOriginal CUDALEAK_ORIGINAL(PREPARE_COMPILER), prepareRespelled
+    CUDALEAK_WRAPPER(PREPARE_COMPILER);
+
+std::unique_ptr<CompilerInstance>
+prepareRespelled(std::unique_ptr<CompilerInvocation> Invocation,
+                 const PrecompiledPreamble *Preamble,
+                 std::unique_ptr<llvm::MemoryBuffer> MainFile,
+                 IntrusiveRefCntPtr<llvm::vfs::FileSystem> FS,
+                 DiagnosticConsumer &Diagnostics) {
+  return prepareOriginal(std::move(Invocation), Preamble,
+                         cudaleak::project::respell(std::move(MainFile)),
+                         cudaleak::project::respelling(std::move(FS)),
+                         Diagnostics);
 }

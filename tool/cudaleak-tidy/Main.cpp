@@ -6,6 +6,7 @@
 #include "clang-tidy/ClangTidy.h"
 #include "clang-tidy/tool/ClangTidyMain.h"
 #include "project/Paths.h"
+#include "project/Respelling.h"
 #include "project/TranslatedDatabase.h"
 #include "tool/Wrap.h"
 #include "clang/Tooling/CommonOptionsParser.h"
@@ -96,8 +97,10 @@ runTranslated(ClangTidyContext &Context, const CompilationDatabase &Adjusted,
       Translatable.push_back(File);
   }
   std::vector<ClangTidyError> Diagnostics =
-      runOriginal(Context, Database, Translatable, std::move(FS), ApplyAnyFix,
-                  Profile, ProfilePrefix, Quiet);
+      runOriginal(Context, Database, Translatable,
+                  makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
+                      project::respelling(std::move(FS))),
+                  ApplyAnyFix, Profile, ProfilePrefix, Quiet);
   append_range(Errors, Diagnostics);
   return Errors;
 }

@@ -3,6 +3,7 @@
 /// `cudaleak check`: finds leaks and broken cleanup in a project's sources.
 
 #include "project/Cache.h"
+#include "project/FixCheck.h"
 #include "tool/cudaleak/Totals.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -57,6 +58,10 @@ static cl::list<std::string>
            cl::desc("Also track the API in this YAML file, 'libc' or 'opengl'"),
            InCheck, cl::cat(InputOptions));
 
+static cl::list<std::string> Excluded(
+    "exclude", cl::value_desc("glob"),
+    cl::desc("Report nothing in these files or folders, as in 'third_party'"),
+    InCheck, cl::cat(InputOptions));
 static cl::opt<bool> Fix("fix", cl::desc("Apply the fixes that findings have"),
                          InCheck, cl::cat(InputOptions));
 
@@ -124,6 +129,9 @@ static Expected<project::Request> readOptions(ArrayRef<std::string> Flags) {
   Asked.CudaPath = CudaPath;
   Asked.Checks = join(Checks, ",");
   Asked.Models = Models;
+  for (const std::string &Glob : Excluded)
+    if (Error Failure = Asked.Excluded.add(Glob, "."))
+      return Failure;
   Asked.CacheDirectory = chooseCache();
   Asked.MaxCacheBytes = uint64_t(CacheSize) << 20;
   Asked.FastPath = !NoFastPath;
@@ -131,6 +139,8 @@ static Expected<project::Request> readOptions(ArrayRef<std::string> Flags) {
                    std::chrono::seconds(Timeout), uint64_t(MaxMemory) << 20};
   if (errs().is_displayed() && errs().has_colors())
     Asked.Progress = printProgress;
+  if (Error Failure = prepareToPublish(Asked))
+    return Failure;
   return Asked;
 }
 
@@ -140,27 +150,19 @@ static Expected<int> checkMain(ArrayRef<std::string> Flags) {
     return Asked.takeError();
 
   sys::TimePoint<> Start = std::chrono::system_clock::now();
-  std::optional<project::Outcome> First;
-  Expected<Published> Run =
-      publish([&](const report::Overlay &Overlay) -> Expected<report::Results> {
-        Asked->Overlay = Overlay;
-        Expected<project::Outcome> Result = project::check(*Asked);
-        if (!Result)
-          return Result.takeError();
-        report::Results Results = std::move(Result->Results);
-        if (!First)
-          First = std::move(*Result);
-        return Results;
-      });
+  Expected<project::Outcome> Found = project::check(*Asked);
+  if (!Found)
+    return Found.takeError();
+  Expected<Published> Run = publish(*Asked, *Found);
   if (!Run)
     return Run.takeError();
 
   printTotals(*Run);
   if (Statistics)
-    printStatistics(First->Fates, First->Spent);
+    printStatistics(Found->Fates, Found->Spent);
   if (Fix) {
     Expected<project::Fixed> Done =
-        project::applyFixes(Run->Shown.Findings, Start);
+        project::applyCheckedFixes(Run->Shown.Findings, *Asked, *Found, Start);
     if (!Done)
       return Done.takeError();
     printFixed(*Done);

@@ -40,8 +40,12 @@ namespace {
 struct Setting {
   StringRef File;
   StringRef Purpose;
+  /// The key that is added to.
+  StringRef Key;
   std::function<bool(const YAMLText &)> IsPresent;
   std::function<std::string(const YAMLText &)> Add;
+  /// If set, gives a build folder that the file names.
+  std::function<StringRef(const YAMLText &)> NamedBuild;
 };
 
 struct Update {
@@ -57,7 +61,7 @@ static std::string yamlString(StringRef Text) {
 }
 
 static Setting tidySetting() {
-  return {".clang-tidy", "selects the checks",
+  return {".clang-tidy", "selects the checks", "Checks",
           [](const YAMLText &Config) {
             return StringRef(join(Config.scalars("Checks"), ","))
                 .contains("cudaleak-");
@@ -70,7 +74,9 @@ static Setting tidySetting() {
 /// It does not list the checks: they are on by default, and a list here would
 /// switch on again what .clang-tidy switches off.
 static Setting clangdSetting(const std::optional<std::string> &Build) {
-  return {".clangd", "locates the compilation database",
+  return {".clangd",
+          "locates the compilation database",
+          "",
           [](const YAMLText &Config) {
             return !Config.scalars("CompileFlags.CompilationDatabase").empty();
           },
@@ -81,6 +87,9 @@ static Setting clangdSetting(const std::optional<std::string> &Build) {
                  "CompileFlags:",
                  "  CompilationDatabase: " +
                      (Build ? yamlString(*Build) : "Ancestors")});
+          },
+          [](const YAMLText &Config) {
+            return Config.scalars("CompileFlags.CompilationDatabase").back();
           }};
 }
 
@@ -96,7 +105,7 @@ static Setting hookSetting(const std::optional<std::string> &Build) {
                                 "}]}"};
   for (auto [Index, Field] : enumerate(Fields))
     Repository.Block.push_back((Index == 0 ? "  - " : "    ") + Field);
-  return {".pre-commit-config.yaml", "runs the cudaleak hook",
+  return {".pre-commit-config.yaml", "runs the cudaleak hook", "repos",
           [](const YAMLText &Config) {
             return is_contained(Config.scalars("repos.hooks.id"), "cudaleak");
           },
@@ -105,7 +114,8 @@ static Setting hookSetting(const std::optional<std::string> &Build) {
           }};
 }
 
-static Expected<Update> plan(const Setting &Wanted, StringRef Root) {
+static Expected<Update> plan(const Setting &Wanted, StringRef Root,
+                             const std::optional<std::string> &Build) {
   Update Result{report::displayPath((Root + "/" + Wanted.File).str())};
   auto Buffer = MemoryBuffer::getFile(Result.Path);
   if (!Buffer && Buffer.getError() != std::errc::no_such_file_or_directory)
@@ -116,13 +126,22 @@ static Expected<Update> plan(const Setting &Wanted, StringRef Root) {
       YAMLText::parse(Buffer ? (*Buffer)->getBuffer() : "");
   if (!Old)
     return createFileError(Result.Path, Old.takeError());
-  if (Wanted.IsPresent(*Old))
+  if (Wanted.IsPresent(*Old)) {
+    if (const StringRef Named =
+            Wanted.NamedBuild ? Wanted.NamedBuild(*Old) : "";
+        !Named.empty() && !BuildFolder.empty() &&
+        project::realPath(Named, Root) != project::realPath(*Build, Root))
+      return createFileError(
+          Result.Path, createStringError("it names the build folder '" + Named +
+                                         "'; change that to '" + *Build +
+                                         "' there, and in the hook's 'args'"));
     return Result;
+  }
 
   Result.Text = Wanted.Add(*Old);
   std::optional<YAMLText> New =
       expectedToOptional(YAMLText::parse(*Result.Text));
-  if (New && Wanted.IsPresent(*New))
+  if (New && Wanted.IsPresent(*New) && New->keeps(*Old, Wanted.Key))
     return Result;
   std::string Fresh = Wanted.Add(cantFail(YAMLText::parse("")));
   return createFileError(
@@ -169,7 +188,8 @@ static Expected<int> init(ArrayRef<std::string>) {
   // Nothing is written until every file has been understood.
   std::vector<Update> Updates;
   for (const Setting &Wanted : Settings)
-    if (Error Failure = plan(Wanted, Root).moveInto(Updates.emplace_back()))
+    if (Error Failure =
+            plan(Wanted, Root, Build).moveInto(Updates.emplace_back()))
       return Failure;
 
   for (auto [Wanted, File] : zip_equal(Settings, Updates)) {

@@ -3,6 +3,8 @@
 /// The options of `cudaleak check` for baselines, `--diff` and output formats.
 
 #include "tool/cudaleak/Publish.h"
+#include "project/Diff.h"
+#include "project/Paths.h"
 #include "report/Baseline.h"
 #include "report/CodeQuality.h"
 #include "report/Files.h"
@@ -11,10 +13,13 @@
 #include "report/JSON.h"
 #include "report/SARIF.h"
 #include "report/Text.h"
+#include "tool/cudaleak/Output.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 using namespace cudaleak::report;
@@ -79,7 +84,8 @@ static bool given(const cl::Option &Option) {
   return Option.getNumOccurrences() != 0;
 }
 
-static Error checkOptions() {
+Error prepareToPublish(project::Request &Asked) {
+  Asked.NeedsCoverage = UpdateBaseline;
   if (UpdateBaseline && given(DiffRevision))
     return createStringError("--update-baseline cannot be used with --diff");
   if (NoBaseline && (UpdateBaseline || given(BaselineFile)))
@@ -89,7 +95,7 @@ static Error checkOptions() {
     return createStringError("baseline '" + BaselineFile +
                              "' does not exist; add --update-baseline to "
                              "create it");
-  return Error::success();
+  return checkOutput(OutputFile);
 }
 
 static Expected<Baseline> readBaseline(StringRef Path) {
@@ -101,53 +107,53 @@ static Expected<Baseline> readBaseline(StringRef Path) {
   return createFileError(Path, Buffer.getError());
 }
 
-/// Removes from \p Run what the baseline lists, after updating it if asked.
-static Error applyBaseline(Results &Run, Sources &Files, StringRef Root) {
-  std::string Path = given(BaselineFile)
-                         ? BaselineFile.getValue()
-                         : displayPath((Root + "/" + DefaultBaseline).str());
+static std::string baselinePath(StringRef Root) {
+  return given(BaselineFile)
+             ? BaselineFile.getValue()
+             : displayPath((Root + "/" + DefaultBaseline).str());
+}
+
+using Verdicts = std::vector<Comparison::Verdict>;
+
+/// What the baseline makes of each finding, after updating it if asked. Moves
+/// the gaps that it accepts.
+static Expected<Verdicts> applyBaseline(const project::Outcome &Found,
+                                        Published &Out, Sources &Files,
+                                        StringRef Root) {
+  const std::string Path = baselinePath(Root);
   StringRef Folder =
       sys::path::has_parent_path(Path) ? sys::path::parent_path(Path) : ".";
   Baseline Known;
   if (Error Failure = readBaseline(Path).moveInto(Known))
     return Failure;
   if (UpdateBaseline) {
-    Known = updatedBaseline(Known, Run, Files, Folder);
+    Coverage Covered = Found.Covered;
+    for (StringRef Model : Found.Models)
+      Covered.Models.push_back(validUTF8(sys::path::filename(Model)));
+    sort(Covered.Models);
+    Update New = updatedBaseline(Known, Found.Results, Covered, Files, Folder);
+    Known = std::move(New.Entries);
     if (Error Failure = replaceFile(Path, baselineText(Known)))
       return Failure;
     errs() << "cudaleak: wrote " << Known.size()
-           << (Known.size() == 1 ? " entry to " : " entries to ") << Path
-           << '\n';
+           << (Known.size() == 1 ? " entry to " : " entries to ") << Path;
+    if (New.Kept)
+      errs() << ", " << New.Kept
+             << " of them kept since this run did not look for them";
+    errs() << '\n';
+    for (const Skipped &Gap : Found.Results.NotAnalysed)
+      WithColor::warning(errs(), "cudaleak")
+          << displayPath(Gap.Where.File) << ": the baseline now accepts that "
+          << describe(Gap) << '\n';
   }
-  removeKnown(Run.Findings, Known, Files, Folder);
-  return Error::success();
-}
-
-/// Removes from \p Run what the code had before the change. Changed lines
-/// would not tell: deleting a release causes a finding on an untouched one.
-static Error applyDiff(Results &Run, Sources &Files, StringRef Root,
-                       Analysis Analyse) {
-  Change Diff;
-  if (Error Failure = changeSince(DiffRevision, Root).moveInto(Diff))
-    return Failure;
-  if (Run.Findings.empty())
-    return Error::success();
-  // A new header is left in place, since only changed files can include it.
-  for (const std::string &File : Run.Files)
-    if (Diff.Added.contains(File))
-      Diff.Before[File] = "";
-
-  Results Earlier = Run;
-  if (!Diff.Before.empty())
-    if (Error Failure = Analyse(Diff.Before).moveInto(Earlier))
-      return Failure;
-  sortAndDeduplicate(Earlier);
-  erase_if(Earlier.Findings,
-           [&](const Finding &F) { return Diff.Added.contains(F.Where.File); });
-  Sources EarlierFiles(Diff.Before);
-  removeKnown(Run.Findings, fingerprints(Earlier.Findings, EarlierFiles, Root),
-              Files, Root);
-  return Error::success();
+  const std::vector<Skipped> Gaps = std::exchange(Out.Shown.NotAnalysed, {});
+  for (auto [Gap, Judged] :
+       zip_equal(Gaps, lookUp(map_to_vector<0>(Gaps, asFinding), Known, Files,
+                              Folder)))
+    (Judged == Comparison::Verdict::Known ? Out.Accepted
+                                          : Out.Shown.NotAnalysed)
+        .push_back(Gap);
+  return lookUp(Found.Results.Findings, Known, Files, Folder);
 }
 
 static Error writeFormat(raw_ostream &OS, const Results &Run, Sources &Files,
@@ -186,35 +192,53 @@ static Error write(const Results &Run, Sources &Files, StringRef Root) {
   return replaceFile(OutputFile, Text);
 }
 
-Expected<Published> publish(Analysis Analyse) {
-  if (Error Failure = checkOptions())
+Expected<Published> publish(const project::Request &Asked,
+                            const project::Outcome &Found) {
+  using Verdict = Comparison::Verdict;
+  const Results &Run = Found.Results;
+  const std::string Root = projectRoot(Run.Files);
+  std::set<std::string> Inputs = Found.Read;
+  for (const std::set<std::string> &More :
+       {Found.Databases, Found.Models, {project::realPath(baselinePath(Root))}})
+    Inputs.insert(More.begin(), More.end());
+  if (Error Failure = checkOutput(OutputFile, Inputs))
     return Failure;
-  Results Run;
-  if (Error Failure = Analyse({}).moveInto(Run))
-    return Failure;
-  sortAndDeduplicate(Run);
 
-  std::string Root = projectRoot(Run.Files);
+  // Both filters see every finding. Otherwise an old finding could account for
+  // itself in the baseline, and for its new twin in the earlier code.
+  Published Out{Run};
   Sources Files;
-  std::vector<Finding> All = Run.Findings;
+  Verdicts InBaseline(Run.Findings.size(), Verdict::New), InPast = InBaseline;
   if (!NoBaseline)
-    if (Error Failure = applyBaseline(Run, Files, Root))
+    if (Error Failure =
+            applyBaseline(Found, Out, Files, Root).moveInto(InBaseline))
       return Failure;
+  project::EarlierFindings Earlier;
   if (given(DiffRevision) && !Run.Files.empty()) {
-    // Both filters see every finding. Otherwise an old finding could account
-    // for itself in the baseline, and for its new twin in the earlier code.
-    Results Caused = Run;
-    Caused.Findings = All;
-    if (Error Failure = applyDiff(Caused, Files, Root, Analyse))
+    if (Error Failure = project::findingsAt(DiffRevision, Asked, Found, Root)
+                            .moveInto(Earlier))
       return Failure;
-    std::set<Finding> New(Caused.Findings.begin(), Caused.Findings.end());
-    erase_if(Run.Findings, [&](const Finding &F) { return !New.contains(F); });
+    InPast = lookUp(Run.Findings, Earlier.Known, Files, Root);
   }
-  if (Error Failure = write(Run, Files, Root))
+
+  Out.Shown.Findings.clear();
+  for (auto [Each, Listed, Past] :
+       zip_equal(Run.Findings, InBaseline, InPast)) {
+    if (Listed == Verdict::Known || Past == Verdict::Known) {
+      ++Out.Hidden;
+      if (Listed != Verdict::Known)
+        Out.Doubts = Earlier.Doubts;
+      continue;
+    }
+    Finding &Shown = Out.Shown.Findings.emplace_back(Each);
+    if (Listed == Verdict::Worse || Past == Verdict::Worse)
+      Shown.Notes.push_back({Each.Where, "this finding is not new, but it now "
+                                         "happens on more paths"});
+  }
+  if (Error Failure = write(Out.Shown, Files, Root))
     return Failure;
   outs().flush();
-  unsigned Hidden = All.size() - Run.Findings.size();
-  return Published{std::move(Run), Hidden};
+  return Out;
 }
 
 } // namespace cudaleak::tool

@@ -5,26 +5,27 @@
 #ifndef CUDALEAK_TOOL_PUBLISH_H
 #define CUDALEAK_TOOL_PUBLISH_H
 
-#include "report/Results.h"
-#include "report/Sources.h"
+#include "project/Project.h"
 #include "tool/cudaleak/Command.h"
 
 namespace cudaleak::tool {
 
-/// Analyses the project as it would be with some files' contents replaced.
-using Analysis = llvm::function_ref<llvm::Expected<report::Results>(
-    const report::Overlay &)>;
-
 struct Published {
   report::Results Shown;
   /// How many findings the baseline or `--diff` accounted for.
-  unsigned Hidden = 0;
+  size_t Hidden = 0;
+  /// The gaps that the baseline accepts.
+  std::vector<report::Skipped> Accepted;
+  /// The changed files that `--diff` cannot answer for, if it hid anything.
+  std::vector<std::string> Doubts;
 };
 
-/// Runs the analysis, hides the known findings and writes the rest. The first
-/// call of \p Analyse is the real run. `--diff` makes a second, on the earlier
-/// contents of the changed files.
-llvm::Expected<Published> publish(Analysis Analyse);
+/// Refuses options that do not go together, and asks for what the others need.
+llvm::Error prepareToPublish(project::Request &);
+
+/// Hides the known findings of what \p Asked gave, and writes the rest.
+llvm::Expected<Published> publish(const project::Request &Asked,
+                                  const project::Outcome &);
 
 /// Defined with `check`, and a function so that options in any file can name
 /// it while they are being constructed.

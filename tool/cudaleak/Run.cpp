@@ -8,10 +8,12 @@
 #include "runtime/launcher/Suppressions.h"
 #include "runtime/launcher/Trials.h"
 #include "tool/cudaleak/Command.h"
+#include "tool/cudaleak/Output.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/WithColor.h"
+#include <csignal>
 #include <set>
 
 using namespace llvm;
@@ -101,6 +103,8 @@ static raw_ostream &say() { return errs() << "cudaleak: "; }
 
 static Expected<std::unique_ptr<Program>>
 prepare(ArrayRef<std::string> Arguments, bool ReserveOutput) {
+  if (Error Failure = checkOutput(Output))
+    return Failure;
   if (Devices == 0 || Devices > runtime::ledger::MaxDevices)
     return createStringError("--simulated-devices must be from 1 to " +
                              Twine(runtime::ledger::MaxDevices));
@@ -150,7 +154,7 @@ static Error publish(const Run &Normal, ArrayRef<std::string> AllProblems,
   if (IsSimulated)
     say() << "the GPU was simulated, so kernels did not run"
           << (Skipped ? formatv(" (skipped: {0})", Skipped).str() : "") << '\n';
-  if (Normal.Status > 128)
+  if (Normal.Status > 128 && Normal.Status - 128 < NSIG)
     say() << "the program ended with status " << Normal.Status << " ("
           << strsignal(Normal.Status - 128) << ")\n";
   else if (Normal.Status)

@@ -11,6 +11,8 @@ using namespace llvm;
 
 namespace cudaleak::tool {
 
+static constexpr size_t MaxDoubts = 10;
+
 static std::string count(size_t Number, StringRef Noun) {
   return formatv("{0} {1}{2}", Number, Noun, Number == 1 ? "" : "s");
 }
@@ -42,6 +44,14 @@ void printTotals(const Published &Run) {
         << Gap.Reason << '\n';
   }
 
+  for (const std::string &File : ArrayRef(Run.Doubts).take_front(MaxDoubts))
+    WithColor::warning(errs(), "cudaleak")
+        << "--diff cannot tell whether the change to "
+        << report::displayPath(File) << " causes a finding that it hides\n";
+  if (Run.Doubts.size() > MaxDoubts)
+    WithColor::warning(errs(), "cudaleak")
+        << "likewise for " << count(Run.Doubts.size() - MaxDoubts, "more file")
+        << '\n';
   errs() << "cudaleak: " << count(Shown.Findings.size(), "finding") << " in "
          << count(Shown.Files.size(), "file");
   if (Run.Hidden)
@@ -52,10 +62,22 @@ void printTotals(const Published &Run) {
     errs() << "; " << count(Partial.size(), "file") << " with compile errors";
   if (Functions)
     errs() << "; " << count(Functions, "function") << " skipped";
+  if (!Run.Accepted.empty())
+    errs() << "; " << count(Run.Accepted.size(), "gap")
+           << " accepted by the baseline";
+  if (!Shown.Excluded.empty())
+    errs() << "; " << count(Shown.Excluded.size(), "file") << " excluded";
+  if (!Shown.NotInDatabase.empty())
+    errs() << "; " << count(Shown.NotInDatabase.size(), "source")
+           << " not in the database";
   errs() << '\n';
 }
 
 void printFixed(const project::Fixed &Done) {
+  for (const auto &[Where, Why] : Done.Refused)
+    WithColor::note(errs(), "cudaleak")
+        << report::displayPath(Where.File) << ':' << Where.Line
+        << ": the fix was not applied: " << Why << '\n';
   errs() << "cudaleak: fixed " << count(Done.Applied, "finding") << " in "
          << count(Done.Files, "file");
   if (Done.Deferred)

@@ -40,6 +40,13 @@ public:
       yaml::Node *Root = Document.getRoot();
       if (Root && !isa<yaml::MappingNode, yaml::NullNode>(Root))
         Stream.printError(Root, "expected keys and values");
+      if (InFirstDocument && isa_and_present<yaml::MappingNode>(Root)) {
+        const size_t Start = offset(Root->getSourceRange().Start);
+        const StringRef Before = Result.Text.take_front(Start);
+        Result.IsNested = Before.ends_with(' ') ||
+                          Before.rtrim().ends_with('{') ||
+                          Result.Text.substr(Start).starts_with('{');
+      }
       visit(Root, "");
       InFirstDocument = false;
     }
@@ -92,6 +99,12 @@ private:
       }
     } else if (!Path.empty()) {
       Result.Scalars.emplace_back(Path, value(Node));
+      if (InFirstDocument && !Result.Entries.empty() &&
+          isa_and_present<yaml::ScalarNode, yaml::BlockScalarNode>(Node))
+        Result.Entries.back().ScalarsEnd =
+            Result.Text.take_front(offset(Node->getSourceRange().End))
+                .rtrim()
+                .size();
     }
   }
 
@@ -115,6 +128,25 @@ std::vector<StringRef> YAMLText::scalars(StringRef Path) const {
     if (Where == Path)
       Found.push_back(Value);
   return Found;
+}
+
+bool YAMLText::keeps(const YAMLText &Old, StringRef Extended) const {
+  auto Next = Scalars.begin();
+  for (const auto &[Path, Value] : Old.Scalars) {
+    // An empty value may have become a list.
+    if (Path == Extended && Value.empty())
+      continue;
+    Next = std::find_if(Next, Scalars.end(), [&](const auto &New) {
+      return New.first == Path &&
+             (Path == Extended
+                  ? New.second.starts_with(StringRef(Value).rtrim())
+                  : New.second == Value);
+    });
+    if (Next == Scalars.end())
+      return false;
+    ++Next;
+  }
+  return true;
 }
 
 /// \p Text less the comments and white space that end it.
@@ -173,6 +205,8 @@ static StringRef comma(StringRef List, char Opener) {
 }
 
 std::string YAMLText::append(StringRef Key, const Item &Added) const {
+  if (IsNested)
+    return Text.str();
   auto Found = find_if(Entries, [&](const Entry &E) { return E.Key == Key; });
   if (Found == Entries.end()) {
     std::vector<std::string> Lines = bullet("  ", Added.Block);
@@ -183,7 +217,8 @@ std::string YAMLText::append(StringRef Key, const Item &Added) const {
   auto Next = std::next(Found);
   StringRef Old = withoutComments(Text.slice(
       Found->Begin, Next == Entries.end() ? documentEnd() : Next->Begin));
-  size_t End = Found->Begin + Old.size();
+  size_t End = std::max(Found->Begin + Old.size(), Found->ScalarsEnd);
+  Old = Text.slice(Found->Begin, End);
   const std::string &Word = Added.Block.front();
   switch (Found->Value) {
   case Style::Empty:

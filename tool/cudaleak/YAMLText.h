@@ -32,11 +32,16 @@ public:
 
   /// The text with one more item in the first document's top-level list
   /// \p Key, which is created if need be. A string is taken for a list with
-  /// commas, and gets the item's first line.
+  /// commas, and gets the item's first line. A layout that has no place for it
+  /// stays as it is.
   std::string append(llvm::StringRef Key, const Item &) const;
 
   /// The text with one more document.
   std::string appendDocument(llvm::ArrayRef<std::string> Lines) const;
+
+  /// Whether each scalar of \p Old is still here, in order. One under the path
+  /// \p Extended may have grown.
+  bool keeps(const YAMLText &Old, llvm::StringRef Extended) const;
 
 private:
   enum class Style { Empty, Plain, Quoted, BlockScalar, FlowList, BlockList };
@@ -47,6 +52,8 @@ private:
     Style Value = Style::Empty;
     /// Offsets of the key, and of the end of a plain or quoted value.
     size_t Begin = 0, ValueEnd = 0;
+    /// The end of the last scalar in it. A `#` before that starts no comment.
+    size_t ScalarsEnd = 0;
   };
 
   class Reader;
@@ -56,6 +63,8 @@ private:
   std::string insert(size_t At, const llvm::Twine &) const;
 
   llvm::StringRef Text;
+  /// Whether the first document is in braces, or indented.
+  bool IsNested = false;
   std::vector<Entry> Entries;
   std::vector<std::pair<std::string, std::string>> Scalars;
 };

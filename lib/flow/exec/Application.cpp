@@ -247,7 +247,8 @@ Value Application::apply(Execution::CallSite &At) {
   for (const Throw &T : Callee.Throws) {
     const Cond When = Here & translate(T.When);
     if (When)
-      Run.raise({When, wrap(T.At), T.IsAssumed, T.IsReported}, Thrown);
+      Run.raise({When, wrap(T.At), T.IsAssumed, T.IsReported, T.IsMerged},
+                Thrown);
     At.Throws |= When;
   }
   Run.FatalCleanup |= Here & translate(Callee.FatalCleanup);

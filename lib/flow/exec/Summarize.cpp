@@ -54,10 +54,12 @@ void Summarizer::chooseExits() {
   for (Throw T : Run.ThrowSites) {
     if (!(T.When &= Run.Throws))
       continue;
-    if (S->Throws.size() < MaxThrows)
+    if (S->Throws.size() < MaxThrows) {
       S->Throws.push_back(T);
-    else
+    } else {
       S->Throws.back().When |= T.When;
+      S->Throws.back().IsMerged = true;
+    }
   }
 }
 

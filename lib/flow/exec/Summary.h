@@ -16,6 +16,8 @@ struct Throw {
   bool IsAssumed = false;
   /// It has left a destructor already, and was reported there.
   bool IsReported = false;
+  /// It stands for several of a callee's throws, and At leads to just one.
+  bool IsMerged = false;
 };
 
 /// Terms and conditions speak of the parameters, of memory as it was on entry,

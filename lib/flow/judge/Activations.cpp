@@ -73,6 +73,7 @@ void Judge::judgeScope(Resource &R) {
   const Choices Path = explainExit(C, Open);
   addExit(C.Fault, Run, Path);
   addSkippedRelease(C.Fault, R, Path);
+  C.Fault.Known.Reach = extentOf(Open, R.Acquired, R.Releases);
   if (!IsScope)
     C.Fault.What = C.Fault.When == Defect::Trigger::Nothing
                        ? Defect::Kind::Lost
@@ -157,6 +158,11 @@ void Judge::judgeSwitch(const Family &Of) {
   addAcquisition(C.Fault, Origin);
   addExit(C.Fault, Run, explainExit(C, Bad));
   addStep(C.Fault, Step::Kind::SkipsRelease, Skipped);
+  llvm::SmallVector<std::pair<Cond, const Trace *>> Returns;
+  for (const size_t Time : Switches)
+    if (const Effect &E = Book.Effects[Time]; E.On == Old)
+      Returns.emplace_back(E.When, E.At);
+  C.Fault.Known.Reach = extentOf(Bad, Book.Effects[*Last].When, Returns);
   Run.Mem.write(Run.Mem.cell(Cell, Sort::Pointer), Book.unsettled(), Bad,
                 nullptr);
 }

@@ -94,12 +94,22 @@ void Judge::judgeHandler(const Handler &H) {
 void Judge::judgeCleanupThrows() {
   if (!F.is(Function::Destructor | Function::Deleter) || !Run.Throws)
     return;
-  const auto Cleanup = llvm::find_if(Book.Effects, [](const Effect &E) {
+  auto IsCleanup = [](const Effect &E) {
     return (E.isCleanup() && E.Of) || E.K == Effect::Switch ||
            E.K == Effect::Wait || E.K == Effect::Reset;
-  });
+  };
+  const auto Cleanup = llvm::find_if(Book.Effects, IsCleanup);
   if (Cleanup == Book.Effects.end())
     return;
+  // To select a device in order to work on it is no cleanup, unless the value
+  // is one that was saved.
+  const bool OnlySelects =
+      llvm::all_of(
+          Book.Effects,
+          [&](const Effect &E) { return &E == &*Cleanup || !IsCleanup(E); }) &&
+      Cleanup->K == Effect::Switch &&
+      (Cleanup->On->K == Term::Const ||
+       workAfter(Cleanup - Book.Effects.begin()));
   for (Throw &T : Run.ThrowSites) {
     const Cond Leaves = T.When & Run.Throws;
     if (!Leaves || T.IsAssumed || T.IsReported || !T.At->At)
@@ -116,6 +126,10 @@ void Judge::judgeCleanupThrows() {
     Candidate &C =
         add(Defect::Kind::ThrowsFromCleanup, Call->At, "", Cleanup->Of);
     noteSetFlags(C, Leaves);
+    if (OnlySelects) {
+      C.Needs = Candidate::Proviso::IfSaved;
+      C.Key = holderId(Book, Cleanup->On);
+    }
     Defect &D = C.Fault;
     addFailure(D, Run, Choices::pathIn(Leaves), Leaves);
     if (D.Steps.empty())

@@ -31,6 +31,8 @@ Defect makeDefect(Defect::Kind What, Place At, llvm::StringRef Scope,
                   llvm::StringRef Subject, const Family *Of) {
   Defect D{What, At.location(), Scope.str(), Subject.str()};
   D.Callee = At.callee();
+  for (Place In{At.In, At.site().InMacro}; In; In.Id = In.site().InMacro)
+    D.Known.InMacros.push_back(In.location());
   if (Of) {
     D.Noun = Of->Resource.Noun;
     D.Remedy = Of->Resource.Release;
@@ -87,8 +89,11 @@ void addFailure(Defect &D, const Execution &Run, const Choices &Path,
     D.When = InCallee ? Defect::Trigger::CallThrows : Defect::Trigger::Throw;
     D.Culprit = Taken->At->At.callee();
   }
-  addSteps(D, Taken->IsAssumed ? Step::Kind::MayThrow : Step::Kind::Throws,
-           Taken->At);
+  if (Taken->IsMerged)
+    addStep(D, Step::Kind::Throws, Taken->At->At);
+  else
+    addSteps(D, Taken->IsAssumed ? Step::Kind::MayThrow : Step::Kind::Throws,
+             Taken->At);
 }
 
 void addExit(Defect &D, Execution &Run, const Choices &Path) {

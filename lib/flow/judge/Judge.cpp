@@ -5,8 +5,12 @@
 #include "flow/judge/Judge.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
+#include <set>
 
 namespace cudaleak::flow {
+
+/// The places at which one handle is lost are counted up to this many.
+static constexpr size_t MaxLosses = 64;
 
 Judge::Judge(Execution &Run, Surroundings &Around, Report &Out)
     : Run(Run), Book(Run.Book), F(*Run.Book.Subject), Around(Around), Out(Out),
@@ -83,11 +87,39 @@ Choices Judge::explainExit(Candidate &C, Cond Bad) {
     C.Fault.When = Defect::Trigger::ErrorReturn;
     addFailure(C.Fault, Run, Path, Bad);
     if (Bad.implies(Errors)) {
-      C.Needs = Candidate::Proviso::IfProcessGoesOn;
+      C.NeedsSurvival = true;
       Book.record({.K = Effect::Lost, .When = Bad, .Fault = &C.Fault});
     }
   }
   return Path;
+}
+
+report::Extent
+Judge::extentOf(Cond Lost, Cond Acquired,
+                llvm::ArrayRef<std::pair<Cond, const Trace *>> Releases,
+                llvm::ArrayRef<std::pair<Cond, const Trace *>> Overwrites) {
+  // Measuring a defect must not make its function too complex.
+  const Diagram::FreeSteps Free(Run.Alg.diagram());
+  if (Releases.empty() && Lost == atEnd(Acquired))
+    return {.IsEveryPath = true};
+  // A place counts once, however often a loop or a macro repeats it.
+  std::set<report::Location> Losses, Released;
+  auto Note = [&](Place At, Cond When) {
+    if (At && Losses.size() < MaxLosses && When.meets(Lost))
+      Losses.insert(At.location());
+  };
+  for (const Execution::Departure &Exit : Run.Departures)
+    if (Exit.K == MarkKind::Return || !Run.withoutFailure(Exit.When))
+      Note(Exit.At, Exit.When);
+  for (const Throw &T : Run.ThrowSites)
+    Note(T.At->At, T.When);
+  for (auto [When, Store] : Overwrites)
+    Note(Store->At, When);
+  for (auto [When, Release] : Releases)
+    if (Release->At)
+      Released.insert(Release->At.location());
+  return {.Losses = static_cast<unsigned>(Losses.size()),
+          .Releases = static_cast<unsigned>(Released.size())};
 }
 
 const Term *Judge::subject() {
@@ -111,7 +143,10 @@ void Judge::noteFate(const Resource &R) {
   if (Left & (R.Excused | R.Lent) && !R.Excuse.empty()) {
     Result.What = Fate::Kind::Untracked;
     Result.Reason = R.Excuse;
-  } else if (Left - R.Excused) {
+  } else if (Left && Left.implies(R.Excused) && R.Releases.empty()) {
+    Result.What = Fate::Kind::Untracked;
+    Result.Reason = "a release may or may not be of it";
+  } else if (Left) {
     Result.What = Fate::Kind::HandedOver;
   }
   Out.Fates.push_back(std::move(Result));

@@ -64,6 +64,13 @@ private:
   /// Explains one of the paths \p Bad, and if they all hold a failure leaves it
   /// to the callers to say whether the process outlives it.
   Choices explainExit(Candidate &, Cond Bad);
+  /// How far the loss of a handle or an activation on the paths \p Lost
+  /// reaches.
+  /// \p Releases are the calls that other paths make.
+  report::Extent
+  extentOf(Cond Lost, Cond Acquired,
+           llvm::ArrayRef<std::pair<Cond, const Trace *>> Releases,
+           llvm::ArrayRef<std::pair<Cond, const Trace *>> Overwrites = {});
   /// The paths on which a toolkit call other than set-up follows effect number
   /// \p Time, up to effect number \p End.
   Cond workAfter(size_t Time, size_t End = SIZE_MAX) const;

@@ -146,23 +146,27 @@ void Judge::judgeHandle(Resource &R) {
     C.Needs = Candidate::Proviso::UnlessRecovered;
     C.Key = R.Of->Id;
   }
+  D.Known.Reach = extentOf(Lost, R.Acquired, R.Releases, R.Overwrites);
   fixLeak(D, R, Lost);
 }
 
 /// Offers to release the handle before the one exit that lacks that.
 void Judge::fixLeak(Defect &D, const Resource &R, Cond Lost) {
-  if (R.Origin->Inner || !R.Of->HasSimpleRelease || !R.Overwrites.empty() ||
-      !R.FirstHolder || R.FirstHolder->K != Term::Local || R.Anchor ||
-      R.Excused || R.Lent)
+  if (R.Origin->Inner || !R.Overwrites.empty() || !R.FirstHolder ||
+      R.FirstHolder->K != Term::Local || R.Anchor || R.Excused || R.Lent)
+    return;
+  // The variable has to be the handle itself, and not an array of them or a
+  // pointer that has moved along.
+  const Slot &Named = *static_cast<const Slot *>(R.FirstHolder->Ref);
+  if (!R.Of->canRelease(Named.Type) ||
+      !Lost.implies(Run.Mem.read(R.FirstHolder, Sort::Pointer).is(R.Handle)))
     return;
   const Choices Path = Choices::pathIn(Lost);
   const auto Exit = llvm::find_if(Run.Departures, [&](const auto &Exit) {
     return Exit.K == MarkKind::Return && Path.takes(Exit.When) &&
            Lost.implies(Exit.When);
   });
-  if (Exit == Run.Departures.end() ||
-      Exit->At.site().Line >
-          static_cast<const Slot *>(R.FirstHolder->Ref)->LastLine)
+  if (Exit == Run.Departures.end() || Exit->At.site().Line > Named.LastLine)
     return;
 
   // Every path to the exit has to hold the handle, unless the code goes on

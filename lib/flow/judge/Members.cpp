@@ -170,7 +170,8 @@ bool UnitJudge::judgeFieldMismatch(const Field &Part, const Holding &H,
                         recordOf(Part).Name, Part.Name, H.Of);
   D.Callee = Wrong->At->innermost().At.callee();
   addAcquisition(D, *H.Origin);
-  if (!Wrong->At->firstExplicit().Inner && H.Of->HasSimpleRelease)
+  if (!Wrong->At->firstExplicit().Inner &&
+      H.Of->canReplace(reportedAt(*Wrong->At).patch()))
     addFix(D, reportedAt(*Wrong->At), D.Remedy);
   Found.push_back(
       {.Fault = std::move(D), .Acquisition = reportedAt(*H.Origin)});
@@ -274,8 +275,9 @@ void UnitJudge::judgeHolding(const Holding &H, const Report &Acquirer) {
   // destructor sets nothing up for its releases.
   const Report *Destructor = Teardown ? &Whole.report(*Teardown) : nullptr;
   if (Teardown && Teardown->is(Function::Destructor) && Owner.DestructorEntry &&
-      H.IsDirect && Forgotten->StartsNull && H.Of->HasSimpleRelease &&
-      !H.Origin->Inner && !Destructor->ContextGuard && !Owner.CopiesMembers &&
+      H.IsDirect && Forgotten->StartsNull &&
+      H.Of->canRelease(Forgotten->Type) && !H.Origin->Inner &&
+      !Destructor->ContextGuard && !Owner.CopiesMembers &&
       !Owner.MoveConstructor && !Owner.MoveAssignment &&
       llvm::none_of(Treaters.lookup(Forgotten->Id), [&](const Report *R) {
         return R->treats(Forgotten->Id, Assigns | Releases);

@@ -19,7 +19,7 @@ static void fixMismatch(Defect &D, const Misuse &M, const Resource &R,
     return E.K == Effect::Release && reportedAt(*E.At) == Call.At &&
            (E.On->K != Term::Handle || Book.Resources[E.On->Imm].Of != R.Of);
   });
-  if (!Call.Inner && R.Of->HasSimpleRelease && !GetsOthers)
+  if (!Call.Inner && R.Of->canReplace(Call.At.patch()) && !GetsOthers)
     addFix(D, Call.At, D.Remedy);
 }
 

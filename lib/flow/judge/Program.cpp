@@ -119,16 +119,32 @@ const Function *Program::definition(const Function &F) {
   return definition(*F.Parent, F.Symbol);
 }
 
+/// Those of \p Units that have \p R from the same header, or from a copy of it.
+static std::vector<const Unit *> withSameRecord(std::vector<const Unit *> Units,
+                                                const Record &R,
+                                                const Unit &In) {
+  const std::string &File = In.Strings[In.Sites[R.Site].File];
+  llvm::erase_if(Units, [&](const Unit *Other) {
+    return llvm::none_of(Other->Records, [&](const Record &Theirs) {
+      return Theirs.Id == R.Id &&
+             (Theirs.Header == R.Header ||
+              Other->Strings[Other->Sites[Theirs.Site].File] == File);
+    });
+  });
+  return Units;
+}
+
 std::vector<const Unit *> Program::sharers(const Field &F) {
-  if (!Link || !F.Parent->Records[F.Record].IsExternal)
+  if (!Link || !recordOf(F).IsExternal)
     return {};
-  return Link->sharers(*F.Parent, sharedSymbol(F));
+  return withSameRecord(Link->sharers(*F.Parent, sharedSymbol(F)), recordOf(F),
+                        *F.Parent);
 }
 
 std::vector<const Unit *> Program::sharers(const Record &R, const Unit &From) {
   if (!Link || !R.IsExternal || R.Destructor != 0)
     return {};
-  return Link->sharers(From, sharedSymbol(R));
+  return withSameRecord(Link->sharers(From, sharedSymbol(R)), R, From);
 }
 
 std::vector<const Function *> Program::callees(const Function &F) {
@@ -224,6 +240,33 @@ Involvement Program::involvement(const Function &Definition) {
   return Known(Definition).value_or(Involvement::None);
 }
 
+const Program::Files &Program::reachedFiles(const Function &Definition) {
+  auto Known = [&](const Function &F) {
+    const std::scoped_lock Guard(Lock);
+    return Reached.lookup(&F);
+  };
+  forEachComponent(
+      Definition, [&](const Function &F) { return Known(F) != nullptr; },
+      [&](Component Members) {
+        Files All;
+        for (const Function *F : Members) {
+          const Unit &In = *F->Parent;
+          llvm::append_values(All, groundOf(In.File),
+                              groundOf(In.Strings[In.Sites[F->Site].File]));
+          for (const Function *Callee : callees(*F))
+            if (const Files *Theirs = Known(*Callee))
+              llvm::append_range(All, *Theirs);
+        }
+        llvm::sort(All);
+        All.erase(llvm::unique(All), All.end());
+        const std::scoped_lock Guard(Lock);
+        const Files &Kept = *DistinctFiles.insert(std::move(All)).first;
+        for (const Function *F : Members)
+          Reached[F] = &Kept;
+      });
+  return *Known(Definition);
+}
+
 const Report *Program::finished(const Function &F) {
   const std::scoped_lock Guard(Lock);
   return Reports.lookup(&F);
@@ -305,7 +348,7 @@ std::unique_ptr<Report> Program::analyze(const Function &F, Callees &Others) {
       Judge(Run, *this, *Out).judgeAll();
     if (!Run.gaveUp()) {
       Out->GaveUp = Run.IsPruned;
-      if (!Run.IsPruned)
+      if (!Run.IsPruned && !F.is(Function::Coroutine))
         Out->Result = summarize(Run);
       Out->Traces = std::move(Run.Traces);
       return Out;

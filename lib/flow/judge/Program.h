@@ -9,6 +9,7 @@
 #include "llvm/ADT/StringMap.h"
 #include <condition_variable>
 #include <mutex>
+#include <set>
 
 namespace cudaleak::flow {
 
@@ -28,6 +29,10 @@ public:
   bool touchesToolkit(const Function &Definition) {
     return involvement(Definition) != Involvement::None;
   }
+  /// The grounds of the files that a function and its callees are in. Sorted.
+  using Files = std::vector<uint64_t>;
+  const Files &reachedFiles(const Function &Definition);
+
   const Report &report(const Function &Definition);
   /// The report of the function with this index in \p U, wherever its body is.
   const Report *report(const Unit &U, uint32_t Index);
@@ -81,6 +86,8 @@ private:
   llvm::DenseSet<const Function *> Claimed;
   llvm::DenseMap<const Unit *, std::unique_ptr<Index>> Indices;
   llvm::DenseMap<const Function *, Involvement> Involvements;
+  llvm::DenseMap<const Function *, const Files *> Reached;
+  std::set<Files> DistinctFiles;
   llvm::DenseMap<const Function *, const Report *> Reports;
   llvm::DenseMap<const Unit *, std::vector<const Report *>> UnitReports;
   /// Also those of earlier rounds of a recursion, whose traces others use.

@@ -15,12 +15,12 @@ namespace cudaleak::flow {
 struct Candidate {
   enum class Proviso {
     None,
-    /// The process goes on after the failure that causes it.
-    IfProcessGoesOn,
     /// Some function stores a measurement in the variable or field Key.
     IfMeasured,
     /// No function saves the value of a switch there.
     UnlessSaved,
+    /// Some function does.
+    IfSaved,
     /// Only this function and constructors touch the fields in Links.
     UnlessLinksUsed,
     /// No function takes a handle of the family Key in order to release
@@ -36,6 +36,8 @@ struct Candidate {
   llvm::SmallVector<const Field *, 2> Links;
   /// The private flags that have to be set for it to happen.
   llvm::SmallVector<const Field *, 1> SetFlags;
+  /// It matters only if the process goes on after the failure that causes it.
+  bool NeedsSurvival = false;
 };
 
 /// A handle that a function leaves in a field or a thread's variable.

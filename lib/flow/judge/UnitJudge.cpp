@@ -31,11 +31,15 @@ static std::vector<Defect> mostSpecific(std::vector<Candidate> &Found) {
     }
     auto [Twin, IsNew] =
         Kept.try_emplace({D.Where, D.What, D.Subject}, Result.size());
-    if (IsNew)
+    if (IsNew) {
       Result.push_back(std::move(D));
+      continue;
+    }
+    Defect &First = Result[Twin->second];
+    First.Known.merge(D.Known);
     // A fix has to suit every instantiation and every path.
-    else if (Result[Twin->second].Fix != D.Fix)
-      Result[Twin->second].Fix.clear();
+    if (First.Fix != D.Fix)
+      First.Fix.clear();
   }
   return Result;
 }
@@ -61,36 +65,89 @@ bool UnitJudge::isMemberDefect(Place Acquisition) {
   return !Theirs.Found.empty();
 }
 
+std::vector<Skipped> UnitJudge::skippedFunctions() {
+  std::set<Skipped> All;
+  auto Add = [&](const Function &F, Skipped::Cause Why) {
+    if (F.is(Function::Reported))
+      All.insert({Place{&U, F.Site}.location(), F.Name, Why});
+  };
+  for (const Function &F : U.Functions) {
+    if (F.is(Function::HasErrors))
+      Add(F, Skipped::Cause::CompileError);
+    else if (F.is(Function::CallsHIP))
+      Add(F, Skipped::Cause::CallsHIP);
+    else if (F.is(Function::NestsTooDeeply))
+      Add(F, Skipped::Cause::TooComplex);
+  }
+  for (const Report *R : Reports)
+    if (R->GaveUp && Whole.involvement(*R->Of) == Involvement::Lifetimes)
+      Add(*R->Of, Skipped::Cause::TooComplex);
+  return {All.begin(), All.end()};
+}
+
+void UnitJudge::judgeFunction(const Report &R) {
+  const Function &F = *R.Of;
+  const size_t First = Found.size();
+  for (const Candidate &C : R.Candidates)
+    ground(
+        [&] {
+          if (provisoHolds(C, R))
+            Found.push_back(C);
+        },
+        [&](Grounds &On) {
+          On.add(F);
+          if (C.Needs != Candidate::Proviso::None && F.Record != 0)
+            On.add(recordOf(F), U);
+          if (C.NeedsSurvival)
+            for (const Unit *Caller : Whole.program(U))
+              On.All.push_back(groundOf(Caller->File));
+        });
+  for (Candidate &C : llvm::drop_begin(Found, First)) {
+    C.Fault.Known.Signature = F.Signature;
+    for (const uint64_t Other : Signatures[F.Name])
+      if (Other != F.Signature)
+        C.Fault.Known.Overloads.push_back(Other);
+  }
+  for (const Holding &H : R.Holdings)
+    ground([&] { judgeHolding(H, R); },
+           [&](Grounds &On) {
+             On.add(F);
+             if (F.Record != 0)
+               On.add(recordOf(F), U);
+             if (H.ThreadLocal)
+               On.add(U);
+             for (const Field *Part : H.Fields)
+               On.add(*Part);
+           });
+  for (const Refill &Again : R.Refills)
+    ground([&] { judgeRefill(Again, R); },
+           [&](Grounds &On) { On.add(*Again.Part); });
+}
+
 Facts UnitJudge::judge() {
   gather();
-  Facts Result;
   for (const Function &F : U.Functions)
-    if (F.is(Function::HasErrors) && F.is(Function::Reported))
-      Result.SkippedFunctions.push_back({Place{&U, F.Site}.location(), F.Name});
+    if (F.Signature != 0)
+      Signatures[F.Name].insert(F.Signature);
+  Facts Result{.SkippedFunctions = skippedFunctions()};
   for (const Report *R : Reports) {
     if (!R->Of->is(Function::Reported))
       continue;
-    if (R->GaveUp && Whole.involvement(*R->Of) == Involvement::Lifetimes)
-      Result.SkippedFunctions.push_back({Place{&U, R->Of->Site}.location(),
-                                         R->Of->Name,
-                                         Skipped::Cause::TooComplex});
-    for (const Candidate &C : R->Candidates)
-      if (provisoHolds(C, *R))
-        Found.push_back(C);
-    for (const Holding &H : R->Holdings)
-      judgeHolding(H, *R);
-    for (const Refill &Again : R->Refills)
-      judgeRefill(Again, *R);
+    judgeFunction(*R);
     llvm::append_range(Result.Fates, R->Fates);
   }
   if (!Reports.empty()) {
-    judgeContexts();
+    ground([&] { judgeContexts(); },
+           [&](Grounds &On) {
+             On.add(U);
+             if (const Function *Start = Whole.definition(U, "main"))
+               On.add(*Start);
+           });
     for (const Record &R : U.Records)
-      judgeOwner(R);
+      ground([&] { judgeOwner(R); }, [&](Grounds &On) { On.add(R, U); });
     for (const Global &G : U.Globals)
-      judgeStatic(G);
+      ground([&] { judgeStatic(G); }, [&](Grounds &On) { On.add(U); });
   }
-
   Result.Defects = mostSpecific(Found);
   std::set<report::Location> Blamed;
   for (const Defect &D : Result.Defects)
@@ -106,9 +163,6 @@ Facts UnitJudge::judge() {
                                     return L.Where == R.Where;
                                   }),
                      Result.Fates.end());
-  llvm::sort(Result.SkippedFunctions);
-  Result.SkippedFunctions.erase(llvm::unique(Result.SkippedFunctions),
-                                Result.SkippedFunctions.end());
   return Result;
 }
 
@@ -123,10 +177,10 @@ bool UnitJudge::provisoHolds(const Candidate &C, const Report &In) {
     return false;
   if (llvm::any_of(C.SetFlags, [&](auto *Flag) { return isNeverSet(*Flag); }))
     return false;
+  if (C.NeedsSurvival && !processGoesOn(C.Fault, In))
+    return false;
   if (C.Needs == Candidate::Proviso::None)
     return true;
-  if (C.Needs == Candidate::Proviso::IfProcessGoesOn)
-    return processGoesOn(C.Fault, In);
 
   if (C.Needs == Candidate::Proviso::UnlessRecovered)
     return !isRecovered(C.Key);
@@ -155,7 +209,7 @@ bool UnitJudge::provisoHolds(const Candidate &C, const Report &In) {
     const Report *Elsewhere = Whole.report(U, Method);
     Treated |= Elsewhere ? Elsewhere->treats(C.Key, How) : How == Saves;
   }
-  return Treated == (How == Measures);
+  return Treated == (C.Needs != Candidate::Proviso::UnlessSaved);
 }
 
 /// False only if every caller of the function is visible, and each ends the
@@ -174,7 +228,7 @@ bool UnitJudge::processGoesOn(const Defect &D, const Report &In) {
   // No caller has heard of it, so it goes the way of the function's others.
   bool OthersEnd = false;
   for (const Candidate &Other : In.Candidates) {
-    if (Other.Needs != Candidate::Proviso::IfProcessGoesOn)
+    if (!Other.NeedsSurvival)
       continue;
     const std::optional<bool> Known = callersGoOn(Other.Fault);
     if (Known.value_or(false))

@@ -16,8 +16,24 @@ public:
   Facts judge();
 
 private:
+  // Grounds.cpp
+  struct Grounds {
+    Program &Whole;
+    std::vector<uint64_t> All;
+
+    void add(const Function &);
+    void add(const Unit &);
+    void add(const Record &, const Unit &In);
+    void add(const Field &);
+  };
+  /// Calls \p Judge, and gives what it finds the grounds that \p List adds.
+  void ground(llvm::function_ref<void()> Judge,
+              llvm::function_ref<void(Grounds &)> List);
+
   // UnitJudge.cpp
   void gather();
+  void judgeFunction(const Report &);
+  std::vector<Skipped> skippedFunctions();
   bool isMemberDefect(Place Acquisition);
   /// Whether the unit gives up references of this family that it did not keep.
   bool isRecovered(uint64_t FamilyId) const;
@@ -56,6 +72,8 @@ private:
   /// The reports that treat a field, a global or a record, by its identity.
   llvm::DenseMap<uint64_t, llvm::SmallVector<const Report *, 2>> Treaters;
   llvm::DenseMap<const Defect *, std::optional<bool>> CallersGoOn;
+  /// Of the functions of each name.
+  llvm::StringMap<std::set<uint64_t>> Signatures;
   std::vector<Candidate> Found;
 };
 

@@ -151,7 +151,9 @@ Reg Lowering::lowerCall(const CallExpr &E, Reg Into) {
       Places.at(isa<CXXOperatorCallExpr>(E) ? E.getBeginLoc() : E.getExprLoc(),
                 Shown, E.getEndLoc());
   if (Callee && (Types.row(*Callee) || Call.Name == "free"))
-    Places.allowRename(Call.At, E);
+    Places.allowRename(Call.At, E, /*IsResultUsed=*/&E != Discarded);
+  if (Callee && Types.isUnmodelledHIP(*Callee))
+    F.Flags |= Function::CallsHIP;
 
   if (isa_and_nonnull<CXXDestructorDecl>(Callee) && Call.Object)
     return destroy(Call.Object->Where, Call.Object->Type, Call.At), Zero;

@@ -3,18 +3,24 @@
 /// Classifies declarations and types.
 
 #include "flow/lower/Catalog.h"
+#include "flow/lower/Identity.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/FileManager.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 
 namespace cudaleak::flow {
 
-Catalog::Catalog(ASTContext &Ctx, const model::Model &Model)
-    : Ctx(Ctx), Model(Model),
+/// How far into a header its copyright notice may reach.
+static constexpr size_t MaxNoticeBytes = 2048;
+
+Catalog::Catalog(ASTContext &Ctx, const model::Model &Model,
+                 const Territory &Own)
+    : Ctx(Ctx), Model(Model), Own(Own),
       HasQualifiedRows(llvm::any_of(Model.functions(), [](const auto &Row) {
         return StringRef(Row.Name).contains("::");
       })) {}
@@ -45,6 +51,23 @@ static bool isCLibrary(StringRef Path) {
                              path::filename(Path)));
 }
 
+/// A project may well have a `cuda.h` of its own. The library's header of that
+/// name is in the folder that declares the library's status.
+bool Catalog::standsBesideStatus(const model::Library &Library,
+                                 StringRef RealPath) {
+  const SourceManager &SM = Ctx.getSourceManager();
+  return llvm::any_of(Library.StatusTypes, [&](StringRef Name) {
+    return llvm::any_of(
+        Ctx.getTranslationUnitDecl()->lookup(&Ctx.Idents.get(Name)),
+        [&](const NamedDecl *Status) {
+          const FileID In =
+              SM.getFileID(SM.getExpansionLoc(Status->getLocation()));
+          return llvm::sys::path::parent_path(realPathOf(In, SM)) ==
+                 llvm::sys::path::parent_path(RealPath);
+        });
+  });
+}
+
 Catalog::File Catalog::file(SourceLocation Where) {
   const SourceManager &SM = Ctx.getSourceManager();
   if (Where.isInvalid())
@@ -56,20 +79,30 @@ Catalog::File Catalog::file(SourceLocation Where) {
 
   const StringRef Path = SM.getFilename(Where);
   const StringRef Folder = llvm::sys::path::parent_path(Path);
-  const bool IsSystem = SM.isInSystemHeader(Where);
-  const bool InToolkit = Id != SM.getMainFileID() &&
-                         Folder.contains("include") && isInToolkit(Folder);
-  File Result{IsSystem ? Provenance::Dependency : Provenance::Project};
+  const std::string RealPath = realPathOf(Id, SM);
+  const bool IsMain = Id == SM.getMainFileID();
+  const Territory::Owner Owner =
+      IsMain ? Territory::Owner::Project : Own.ownerOf(RealPath);
+  const bool IsOwn = Owner == Territory::Owner::Project;
+  // Where a project keeps copies of the toolkit's headers among its own, their
+  // notices tell them apart.
+  const bool InToolkit =
+      Owner == Territory::Owner::CCCL ||
+      (!IsMain && Folder.contains("include") && isInToolkit(Folder) &&
+       (!IsOwn ||
+        SM.getBufferData(Id).take_front(MaxNoticeBytes).contains("NVIDIA")));
+  File Result{IsOwn ? Provenance::Project : Provenance::Dependency};
   Result.Library = Model.libraryOfHeader(llvm::sys::path::filename(Path));
-  // A project may well have a `cuda.h` or a `string.h` of its own.
-  if (Result.Library && !IsSystem && !InToolkit &&
-      (!Result.Library->StatusTypes.empty() || Result.Library->Name == "libc"))
+  if (const model::Library *Named = Result.Library;
+      Named && Named->IsBuiltIn && IsOwn && !InToolkit &&
+      (Named->StatusTypes.empty() ? Named->Name == "libc"
+                                  : !standsBesideStatus(*Named, RealPath)))
     Result.Library = nullptr;
   if (InToolkit || (Result.Library && !Result.Library->StatusTypes.empty()))
     Result.From = Provenance::Toolkit;
   else if (Folder.contains("include/gtest") || Folder.contains("include/gmock"))
     Result.From = Provenance::GoogleTest;
-  else if (Result.Library || Path.empty() || (IsSystem && isCLibrary(Path)))
+  else if (Result.Library || Path.empty() || (!IsOwn && isCLibrary(Path)))
     Result.From = Provenance::Standard;
   return Files[Id] = Result;
 }
@@ -107,6 +140,16 @@ const model::Function *Catalog::row(const FunctionDecl &F) {
     return Model.function(F.getName());
   return HasQualifiedRows ? Model.function(F.getQualifiedNameAsString())
                           : nullptr;
+}
+
+bool Catalog::isUnmodelledHIP(const FunctionDecl &F) {
+  const EnumDecl *Status = F.getReturnType()->getAsEnumDecl();
+  return Status && !F.hasBody() && nameOf(&F).starts_with("hip") &&
+         (nameOf(Status).starts_with("hip") ||
+          nameOf(Status->getTypedefNameForAnonDecl()).starts_with("hip")) &&
+         llvm::none_of(Model.functions(), [](const model::Function &Row) {
+           return StringRef(Row.Name).starts_with("hip");
+         });
 }
 
 LibraryType Catalog::libraryType(QualType T) {
@@ -154,6 +197,27 @@ LibraryType Catalog::libraryType(QualType T) {
   if (Result == Box && isObject(typeArgument(T, 0)))
     Result = Other;
   return Types[Class] = Result;
+}
+
+uint64_t Catalog::typeHash(QualType T) {
+  return llvm::xxh3_64bits(T.getNonReferenceType()
+                               .getCanonicalType()
+                               .getUnqualifiedType()
+                               .getAsString());
+}
+
+HandleType Catalog::handleType(QualType T) {
+  if (!T->isPointerType() && !T->isIntegerType())
+    return {};
+  auto [Known, IsNew] =
+      HandleTypes.try_emplace(T.getCanonicalType().getTypePtr());
+  if (IsNew)
+    Known->second = {typeHash(T), T->isPointerType() &&
+                                          !T->isFunctionPointerType() &&
+                                          !T->getPointeeType().hasQualifiers()
+                                      ? typeHash(Ctx.VoidPtrTy)
+                                      : 0};
+  return Known->second;
 }
 
 QualType Catalog::typeArgument(QualType T, unsigned Index) {

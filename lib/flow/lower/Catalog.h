@@ -6,6 +6,7 @@
 #define CUDALEAK_FLOW_LOWER_CATALOG_H
 
 #include "flow/IR.h"
+#include "flow/Territory.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/DeclTemplate.h"
@@ -48,9 +49,12 @@ enum class LibraryType : uint8_t {
 
 class Catalog {
 public:
-  Catalog(clang::ASTContext &Ctx, const model::Model &Model);
+  Catalog(clang::ASTContext &, const model::Model &, const Territory &);
 
   Provenance provenance(const clang::Decl &);
+  bool isProjects(clang::SourceLocation Where) {
+    return file(Where).From == Provenance::Project;
+  }
   bool isModelled(const clang::Decl &D) {
     return provenance(D) >= Provenance::Standard;
   }
@@ -59,6 +63,8 @@ public:
     return file(D.getLocation()).Library;
   }
   const model::Function *row(const clang::FunctionDecl &);
+  /// Whether it is a function of HIP's, and no model describes HIP.
+  bool isUnmodelledHIP(const clang::FunctionDecl &);
 
   LibraryType libraryType(clang::QualType);
   Sort sortOf(clang::QualType);
@@ -69,6 +75,9 @@ public:
   }
   /// Whether a value of this type can be a handle, or hold or point to one.
   bool mayHoldHandle(clang::QualType);
+  /// Equal for types that differ only in qualifiers, aliases and references.
+  static uint64_t typeHash(clang::QualType);
+  HandleType handleType(clang::QualType);
   /// The template argument at \p Index, if it is a type.
   static clang::QualType typeArgument(clang::QualType, unsigned Index);
   /// The name without qualifiers, or empty if it is no identifier.
@@ -88,10 +97,13 @@ private:
 
   File file(clang::SourceLocation);
   bool isInToolkit(llvm::StringRef Folder);
+  bool standsBesideStatus(const model::Library &, llvm::StringRef RealPath);
   bool isStatus(const clang::EnumDecl &);
 
   clang::ASTContext &Ctx;
   const model::Model &Model;
+  const Territory &Own;
+  llvm::DenseMap<const clang::Type *, HandleType> HandleTypes;
   bool HasQualifiedRows = false;
   llvm::DenseMap<clang::FileID, File> Files;
   llvm::StringMap<bool> ToolkitFolders;

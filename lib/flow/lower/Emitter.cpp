@@ -17,13 +17,13 @@ Reg Emitter::emit(const Instr &I) {
   return F.Code.size() - 1;
 }
 
-Reg Emitter::slot(llvm::StringRef Name, uint32_t LastLine) {
+Reg Emitter::slot(llvm::StringRef Name, uint32_t LastLine, HandleType Type) {
   // A fix cannot name a variable where another one may hide it.
   if (!Name.empty())
     if (uint32_t &Outer = Named[Name];
         Outer && F.Slots[Outer - 1].LastLine >= LastLine)
       F.Slots[Outer - 1].LastLine = 0;
-  F.Slots.push_back({Name.str(), LastLine});
+  F.Slots.push_back({Name.str(), LastLine, Type});
   Named[Name] = F.Slots.size();
   return emit(
       {.Op = Opcode::Local, .Imm = static_cast<int64_t>(F.Slots.size() - 1)});
@@ -85,8 +85,8 @@ Reg Emitter::select(Reg Test, Reg Then, Reg Else, Sort Of) {
   return load(Result, Of);
 }
 
-void Emitter::pushCleanup(std::function<void()> Emit, Runs When) {
-  Cleanups.push_back({std::move(Emit), When});
+void Emitter::pushCleanup(std::function<void()> Emit, Runs When, bool IsInert) {
+  Cleanups.push_back({std::move(Emit), When, IsInert});
 }
 
 Label Emitter::route(Destination D, size_t Below) {

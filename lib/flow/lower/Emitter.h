@@ -33,7 +33,7 @@ public:
   Reg emit(const Instr &);
   Reg constant(int64_t N) { return N == 0 ? Zero : emit({.Imm = N}); }
   Reg unknown(Sort Of) { return emit({Opcode::Unknown, Of}); }
-  Reg slot(llvm::StringRef Name = {}, uint32_t LastLine = 0);
+  Reg slot(llvm::StringRef Name = {}, uint32_t LastLine = 0, HandleType = {});
   Reg field(Reg Object, uint32_t Field) {
     return emit({.Op = Opcode::Field, .A = Object, .Imm = Field});
   }
@@ -86,7 +86,15 @@ public:
   }
 
   size_t depth() const { return Cleanups.size(); }
-  void pushCleanup(std::function<void()> Emit, Runs = Runs::Always);
+  /// \param IsInert Whether it cannot touch what a handle points to.
+  void pushCleanup(std::function<void()> Emit, Runs = Runs::Always,
+                   bool IsInert = false);
+  /// Whether nothing that leaving the function would run can use a handle.
+  bool onlyInertCleanups() const {
+    return llvm::all_of(Cleanups, [](const Cleanup &C) {
+      return C.IsInert || C.When == Runs::WhenUnwinding;
+    });
+  }
   /// Keeps later jumps from running the cleanup at \p Depth.
   void disarm(size_t Depth) { Cleanups[Depth].When = Runs::Never; }
   /// Emits the cleanups above \p Depth, and the jumps that pass through them.
@@ -112,6 +120,7 @@ private:
   struct Cleanup {
     std::function<void()> Emit;
     Runs When;
+    bool IsInert;
     llvm::SmallVector<Route, 2> Routes;
   };
 

@@ -56,6 +56,8 @@ Reg Lowering::address(const Operand &O) {
 
 void Lowering::discard(const Expr *E) {
   const size_t Depth = depth();
+  const llvm::SaveAndRestore Unused(Discarded,
+                                    E ? E->IgnoreParenCasts() : nullptr);
   evaluate(E);
   popCleanups(Depth);
 }
@@ -157,6 +159,8 @@ Reg Lowering::expression(const Expr *E, Reg Into) {
   const llvm::SaveAndRestore Deeper(Nesting, Nesting + 1);
   HasErrors |= E && (E->containsErrors() ||
                      (E->getType().isNull() && !isa<ParenListExpr>(E)));
+  if (E && Nesting > MaxNesting && Whole.mentionsModel(E))
+    F.Flags |= Function::NestsTooDeeply;
   if (!E || HasErrors || Nesting > MaxNesting)
     return Anything;
   if (E->isPRValue())
@@ -212,6 +216,23 @@ Reg Lowering::lowerExpression(const Expr &E, Reg Into) {
   case Stmt::StringLiteralClass:
     return constant(static_cast<int64_t>(
         llvm::xxh3_64bits(cast<StringLiteral>(E).getBytes()) >> 2 | 1U << 20));
+  case Stmt::AddrLabelExprClass:
+    return constant(static_cast<int64_t>(
+        llvm::xxh3_64bits(cast<AddrLabelExpr>(E).getLabel()->getName()) >> 2 |
+        1U << 20));
+  case Stmt::CoawaitExprClass:
+  case Stmt::CoyieldExprClass:
+  case Stmt::DependentCoawaitExprClass: {
+    const Expr *Operand = cast<Expr>(*E.child_begin());
+    // The operand of `co_yield` is wrapped in a call to the promise.
+    if (const auto *Yield = dyn_cast<CallExpr>(Operand->IgnoreImplicit());
+        Yield && isa<CoyieldExpr>(E) && Yield->getNumArgs() == 1)
+      Operand = Yield->getArg(0);
+    giveToPromise(Operand);
+    if (Into != Zero)
+      apply(Opcode::Fill, FillMode::Forget, Into);
+    return unknown(E.isGLValue() ? Sort::Pointer : Types.sortOf(E.getType()));
+  }
   case Stmt::PredefinedExprClass:
     return constant(1U << 20);
   case Stmt::CXXThisExprClass:
@@ -390,7 +411,7 @@ Reg Lowering::lowerCast(const CastExpr &E, Reg Into) {
     if (E.isPRValue()) {
       const Reg Object = value(From);
       return select(arith(Operator::Query, Object, Zero, Sort::Bool,
-                          static_cast<int64_t>(Whole.typeHash(E.getType()))),
+                          static_cast<int64_t>(Catalog::typeHash(E.getType()))),
                     Object, Zero, Sort::Pointer);
     }
     break;

@@ -124,7 +124,13 @@ bool Lowering::lowerFunction(const FunctionDecl &D) {
   else if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(&D))
     destroyMembersAtExit(*Destructor);
 
-  for (SmallVector<const Stmt *> Work{D.getBody()}; !Work.empty();) {
+  const Stmt *Written = D.getBody();
+  if (const auto *Coroutine = dyn_cast<CoroutineBodyStmt>(Written)) {
+    F.Flags |= Function::Coroutine;
+    Written = Coroutine->getBody();
+  }
+
+  for (SmallVector<const Stmt *> Work{Written}; !Work.empty();) {
     const Stmt *S = Work.pop_back_val();
     const auto *Return = dyn_cast_or_null<ReturnStmt>(S);
     if (const auto *Name = dyn_cast_or_null<DeclRefExpr>(
@@ -137,8 +143,8 @@ bool Lowering::lowerFunction(const FunctionDecl &D) {
   }
 
   // The end of the body is one more `return`, so its scope is left open.
-  const auto *Body = dyn_cast<CompoundStmt>(D.getBody());
-  const SourceLocation Brace = D.getBody()->getEndLoc();
+  const auto *Body = dyn_cast<CompoundStmt>(Written);
+  const SourceLocation Brace = Written->getEndLoc();
   ScopeEnd = Places.line(Brace);
   if (Body && !Body->body_empty()) {
     for (const Stmt *S : Body->body()) {
@@ -147,10 +153,10 @@ bool Lowering::lowerFunction(const FunctionDecl &D) {
     }
     InLastStatement = false;
   } else {
-    statement(D.getBody());
+    statement(Written);
   }
   const SiteId At = Places.at(Brace);
-  if (Body)
+  if (Body && onlyInertCleanups())
     Places.allowStatementAtEnd(At, *Body);
   apply(Opcode::Mark, MarkKind::Return, Zero, At, /*Imm=*/1);
   if (F.is(Function::ReturnsValue))

@@ -143,6 +143,11 @@ std::optional<Reg> Lowering::lowerCFunction(const Invocation &Call) {
            Zero;
   if (Name == "expect")
     return value(Args[0]);
+  if (isOneOf(Name, {"strcpy", "strncpy", "strcat", "strncat"})) {
+    for (const Operand &Arg : Args.take_front(2))
+      emit({.Op = Opcode::Use, .Site = Call.At, .A = value(Arg)});
+    return value(Args[0]);
+  }
   if (isOneOf(Name, {"exit", "_exit", "_Exit", "quick_exit"})) {
     if (Args[0].Source)
       noteSkip(Args[0].Source);
@@ -384,6 +389,10 @@ std::optional<Reg> Lowering::lowerGoogleTest(const Invocation &Call) {
             Call.At, Outcome == "kFatalFailure");
     return Zero;
   }
+  // The statement of a death test is meant to be wrong, and runs in a child
+  // process. This one only oversees it.
+  if (Class == "DeathTest" && Name == "AssumeRole")
+    return Zero;
   if (Class == "AssertionResult" && isOneOf(Name, {"", "operator"}))
     return std::nullopt;
   if (isOneOf(Name, {"HasFailure", "HasFatalFailure", "HasNonfatalFailure",

@@ -93,6 +93,10 @@ private:
   void lowerRangeFor(const clang::CXXForRangeStmt &);
   void lowerSwitch(const clang::SwitchStmt &);
   void lowerReturn(const clang::ReturnStmt &, bool InBlock);
+  void lowerComputedGoto(const clang::IndirectGotoStmt &);
+  void lowerCoreturn(const clang::CoreturnStmt &);
+  /// What a coroutine returns, yields or awaits may be kept by others.
+  void giveToPromise(const Expr *);
   void lowerTry(const clang::CXXTryStmt &);
   void depart(const clang::Stmt &, Destination);
   Destination &destination(const clang::LabelDecl *);
@@ -166,6 +170,10 @@ private:
                        const model::Library *);
   void lowerEffect(const Invocation &, const model::Effect &, uint32_t Family,
                    const model::Function *, Reg &Status, Reg &Result);
+  /// The address and type of what an operand points to. The address is Zero if
+  /// that is no scalar.
+  std::pair<Reg, QualType> locate(const Invocation &, const model::Operand &);
+  Reg holds(const Invocation &, const model::Condition &);
   void lend(const Operand &, QualType Param, SiteId);
   std::optional<Reg> lowerAnnotated(const Invocation &);
 
@@ -253,6 +261,8 @@ private:
   Destination Exit, Break, Continue;
   llvm::DenseMap<const clang::LabelDecl *, Destination> Labels;
   llvm::DenseMap<const clang::SwitchCase *, Label> Cases;
+  /// The expression of the statement being lowered, whose value is not used.
+  const Expr *Discarded = nullptr;
   bool InLastStatement = false;
   /// The line on which the innermost block ends.
   uint32_t ScopeEnd = 0;

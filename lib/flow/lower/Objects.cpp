@@ -171,8 +171,7 @@ void Lowering::lowerLambda(const LambdaExpr &E, Reg Into) {
   const CXXMethodDecl *Body = E.getCallOperator();
   if (const FunctionTemplateDecl *Generic =
           Body->getDescribedFunctionTemplate())
-    for (const FunctionDecl *Instance : Generic->specializations())
-      Whole.function(*Instance);
+    Whole.collect(*Generic);
   else if (!Catalog::isDeviceOnly(*Body))
     Whole.function(*Body);
 }
@@ -270,7 +269,10 @@ void Lowering::destroyAtExit(Reg Address, QualType Type, SourceLocation Where,
   if (needsDestruction(Type))
     pushCleanup([this, Address, Type,
                  At = Places.at(Where)] { destroy(Address, Type, At); },
-                When);
+                When,
+                Types.libraryType(Type) == LibraryType::Sequence &&
+                    !Catalog::typeArgument(Type, 0).isNull() &&
+                    Catalog::typeArgument(Type, 0)->isArithmeticType());
 }
 
 void Lowering::destroy(Reg Address, QualType Type, SiteId At) {

@@ -2,6 +2,7 @@
 /// \file
 /// Describes the classes, fields and global variables of a unit.
 
+#include "flow/lower/Identity.h"
 #include "flow/lower/Lowering.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
@@ -28,11 +29,13 @@ uint32_t UnitBuilder::record(const RecordDecl *Struct) {
     return Known;
   const RecordDecl &Pattern = patternOf(*Struct);
   const uint32_t Index = U.Records.size();
-  U.Records.push_back({.Id = llvm::xxh3_64bits(Places.identity(Pattern)),
+  const SourceLocation Where = Pattern.getLocation();
+  const bool IsExternal = !Ctx.getSourceManager().isInMainFile(Where);
+  U.Records.push_back({.Id = identityOf(Pattern),
                        .Name = displayName(*Struct),
-                       .Site = Places.at(Pattern.getLocation()),
-                       .IsExternal = !Ctx.getSourceManager().isInMainFile(
-                           Pattern.getLocation())});
+                       .Site = Places.at(Where),
+                       .IsExternal = IsExternal,
+                       .Header = IsExternal ? Places.hashOfFile(Where) : 0});
   if (const auto *Class = dyn_cast<CXXRecordDecl>(Struct);
       Class && !Class->isLambda())
     Pending.emplace_back(Class, Index);
@@ -44,13 +47,22 @@ uint32_t UnitBuilder::field(const FieldDecl &Member) {
     return Known;
   const auto *Class = dyn_cast<CXXRecordDecl>(Member.getParent());
   const bool IsCapture = Class && Class->isLambda();
-  Field New{.Id = llvm::xxh3_64bits(Places.identity(Member)) +
-                  (IsCapture ? Member.getFieldIndex() : 0),
-            .Name = Catalog::nameOf(&Member).str(),
-            .Of = Field::Kind::Library};
+  // The field's own USR would name the instantiation that it is in.
+  const RecordDecl &Pattern = patternOf(*Member.getParent());
+  auto [Parent, IsNew] = Identities.try_emplace(&Pattern);
+  if (IsNew)
+    Parent->second = identityOf(Pattern);
+  const StringRef Name = Catalog::nameOf(&Member);
+  Field New{
+      .Id = llvm::xxh3_64bits((Twine(Parent->second) + "@" + Name +
+                               Twine(Name.empty() ? Member.getFieldIndex() : 0))
+                                  .str()),
+      .Name = Name.str(),
+      .Of = Field::Kind::Library};
   if (!IsCapture && !New.Name.empty() && !Types.isModelled(Member)) {
     New.Of = Field::Kind::User;
     New.Record = record(Member.getParent());
+    New.Type = Types.handleType(Member.getType());
     New.IsPublic =
         Member.getAccess() == AS_public || Member.getAccess() == AS_none;
     const Expr *Init = Member.getInClassInitializer();
@@ -201,11 +213,8 @@ uint32_t UnitBuilder::global(const VarDecl &Declared) {
     return Known;
   const VarDecl &Var =
       Declared.getDefinition() ? *Declared.getDefinition() : Declared;
-  std::string Identity = Var.getQualifiedNameAsString();
-  if (!Var.isExternallyVisible() || Var.isStaticLocal())
-    Identity += Places.identity(Var) + Var.getType().getAsString();
   const uint32_t Index = U.Globals.size();
-  U.Globals.push_back({.Id = llvm::xxh3_64bits(Identity),
+  U.Globals.push_back({.Id = identityOf(Var),
                        .Name = Catalog::nameOf(&Var).str(),
                        .Site = Places.at(Var.getLocation()),
                        .IsThreadLocal = Var.getTLSKind() != VarDecl::TLS_None,

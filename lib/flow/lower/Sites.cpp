@@ -3,10 +3,10 @@
 /// Resolves source locations, and prepares edits.
 
 #include "flow/lower/Sites.h"
-#include "clang/Basic/FileManager.h"
+#include "flow/lower/Identity.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
-#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 
@@ -16,8 +16,9 @@ namespace cudaleak::flow {
 /// is reported where it is written.
 static constexpr unsigned LongArgument = 3;
 
-Sites::Sites(ASTContext &Ctx, Unit &U)
-    : SM(Ctx.getSourceManager()), Language(Ctx.getLangOpts()), U(U) {
+Sites::Sites(ASTContext &Ctx, Catalog &Types, Unit &U)
+    : SM(Ctx.getSourceManager()), Language(Ctx.getLangOpts()), Types(Types),
+      U(U) {
   string("");
 }
 
@@ -30,13 +31,8 @@ uint32_t Sites::string(StringRef Text) {
 
 uint32_t Sites::fileName(FileID Id) {
   auto [Known, IsNew] = FileNames.try_emplace(Id);
-  if (const OptionalFileEntryRef File = SM.getFileEntryRefForID(Id);
-      IsNew && File) {
-    SmallString<128> Path(File->getName());
-    SM.getFileManager().makeAbsolutePath(Path);
-    llvm::sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
-    Known->second = string(Path);
-  }
+  if (IsNew)
+    Known->second = string(realPathOf(Id, SM));
   return Known->second;
 }
 
@@ -64,32 +60,54 @@ SiteId Sites::at(SourceLocation Where, StringRef Callee, SourceLocation End) {
     else if (const StringRef Macro = token(Shown); Macro != Callee)
       S.Macro = string(Macro);
   }
-  const auto [File, Offset] = SM.getDecomposedLoc(Shown);
+  S.InMacro = spellings(Where);
+  return add(S, Shown);
+}
+
+SiteId Sites::add(Site S, SourceLocation Written) {
+  const auto [File, Offset] = SM.getDecomposedLoc(Written);
   S.File = fileName(File);
-  S.Line = SM.getLineNumber(File, Offset);
-  S.Column = SM.getColumnNumber(File, Offset);
   if (S.File == 0)
     return 0;
+  S.Line = SM.getLineNumber(File, Offset);
+  S.Column = SM.getColumnNumber(File, Offset);
   U.Sites.push_back(S);
   return U.Sites.size() - 1;
 }
 
-std::string Sites::identity(const NamedDecl &D) const {
-  const SourceLocation Where = SM.getExpansionLoc(D.getLocation());
-  return (llvm::sys::path::filename(SM.getFilename(Where)) + ":" +
-          Twine(SM.getFileOffset(Where)) + ":" + D.getDeclName().getAsString())
-      .str();
+/// The places at which clang-tidy would look for a `NOLINT`.
+SiteId Sites::spellings(SourceLocation Where) {
+  SiteId First = 0;
+  for (; Where.isMacroID();
+       Where = SM.getImmediateExpansionRange(Where).getBegin()) {
+    const SourceLocation Spelled = SM.getSpellingLoc(Where);
+    auto [Known, IsNew] = HoldsNoLint.try_emplace(SM.getFileID(Spelled));
+    if (IsNew)
+      Known->second = Types.isProjects(Spelled) &&
+                      SM.getBufferData(Known->first).contains("NOLINT");
+    if (Known->second)
+      First = add({.InMacro = First}, Spelled);
+  }
+  return First;
+}
+
+uint64_t Sites::hashOfFile(SourceLocation Where) {
+  auto [Known, IsNew] =
+      Hashes.try_emplace(SM.getFileID(SM.getExpansionLoc(Where)));
+  if (IsNew)
+    Known->second = llvm::xxh3_64bits(SM.getBufferData(Known->first));
+  return Known->second;
 }
 
 void Sites::addEdit(SiteId At, SourceLocation Where, unsigned Length,
                     std::string Text) {
-  if (At == 0 || !Where.isFileID() || SM.isInSystemHeader(Where) ||
+  if (At == 0 || !Where.isFileID() || !Types.isProjects(Where) ||
       fileName(SM.getFileID(Where)) != U.Sites[At].File)
     return;
   U.Sites[At].Edit = U.Edits.size();
-  U.Edits.push_back({{"", line(Where), SM.getSpellingColumnNumber(Where)},
-                     Length,
-                     std::move(Text)});
+  U.Edits.push_back({{{"", line(Where), SM.getSpellingColumnNumber(Where)},
+                      Length,
+                      std::move(Text)}});
 }
 
 std::optional<StringRef> Sites::indentation(SourceLocation Where) const {
@@ -116,15 +134,22 @@ void Sites::allowFlip(SiteId At, const Expr &Condition) {
   }
 }
 
-void Sites::allowRename(SiteId At, const CallExpr &Call) {
+void Sites::allowRename(SiteId At, const CallExpr &Call, bool IsResultUsed) {
   const auto *Name = dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreImpCasts());
   if (!Name || Name->hasQualifier() || Call.getNumArgs() != 1)
     return;
   // The name may be in a macro's argument, or be the toolkit's macro itself.
   const SourceLocation Written = SM.getFileLoc(Name->getLocation());
   const StringRef Spelled = token(Written);
-  if (Spelled == model::documentedName(Name->getDecl()->getName()))
-    addEdit(At, Written, Spelled.size(), "%");
+  if (Spelled != model::documentedName(Name->getDecl()->getName()))
+    return;
+  addEdit(At, Written, Spelled.size(), "%");
+  if (const uint32_t Added = U.Sites[At].Edit) {
+    U.Edits[Added].Argument =
+        Types.handleType(Call.getArg(0)->IgnoreImpCasts()->getType());
+    U.Edits[Added].Result =
+        IsResultUsed ? Catalog::typeHash(Call.getType()) : 0;
+  }
 }
 
 void Sites::allowStatementBefore(SiteId At, const ReturnStmt &Exit,
@@ -135,6 +160,11 @@ void Sites::allowStatementBefore(SiteId At, const ReturnStmt &Exit,
   if (const auto *Minus = dyn_cast_or_null<UnaryOperator>(Value);
       Minus && Minus->getOpcode() == UO_Minus)
     Value = Minus->getSubExpr();
+  // A reference may be bound to what the handle points to.
+  if (const auto *Name = dyn_cast_or_null<DeclRefExpr>(Value);
+      Name && (!Name->getDecl()->getType()->isScalarType() ||
+               isa<BindingDecl>(Name->getDecl())))
+    return;
   if (!Exit.getBeginLoc().isFileID() ||
       (Value && !isa<IntegerLiteral, CXXBoolLiteralExpr, CXXNullPtrLiteralExpr,
                      GNUNullExpr, DeclRefExpr>(Value)))

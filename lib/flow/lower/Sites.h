@@ -5,7 +5,7 @@
 #ifndef CUDALEAK_FLOW_LOWER_SITES_H
 #define CUDALEAK_FLOW_LOWER_SITES_H
 
-#include "flow/IR.h"
+#include "flow/lower/Catalog.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/Expr.h"
@@ -16,19 +16,19 @@ namespace cudaleak::flow {
 /// and not a macro's.
 class Sites {
 public:
-  Sites(clang::ASTContext &Ctx, Unit &U);
+  Sites(clang::ASTContext &, Catalog &, Unit &);
 
   SiteId at(clang::SourceLocation, llvm::StringRef Callee = {},
             clang::SourceLocation End = {});
   /// The line on which \p Where is, or is expanded.
   uint32_t line(clang::SourceLocation Where) const;
-  /// A text that tells declarations apart, and is equal in all units.
-  std::string identity(const clang::NamedDecl &) const;
+  /// A hash of the text of the file that holds \p Where.
+  uint64_t hashOfFile(clang::SourceLocation Where);
 
   /// Lets a fix negate \p Condition.
   void allowFlip(SiteId, const clang::Expr &Condition);
   /// Lets a fix call another function.
-  void allowRename(SiteId, const clang::CallExpr &);
+  void allowRename(SiteId, const clang::CallExpr &, bool IsResultUsed);
   /// Lets a fix put a statement before \p Exit.
   void allowStatementBefore(SiteId, const clang::ReturnStmt &Exit,
                             bool InBlock);
@@ -41,6 +41,8 @@ public:
 private:
   uint32_t string(llvm::StringRef);
   uint32_t fileName(clang::FileID);
+  SiteId add(Site, clang::SourceLocation Written);
+  SiteId spellings(clang::SourceLocation);
   void addEdit(SiteId, clang::SourceLocation, unsigned Length,
                std::string Text);
   llvm::StringRef token(clang::SourceLocation) const;
@@ -49,9 +51,12 @@ private:
 
   const clang::SourceManager &SM;
   const clang::LangOptions &Language;
+  Catalog &Types;
   Unit &U;
   llvm::StringMap<uint32_t> Strings;
   llvm::DenseMap<clang::FileID, uint32_t> FileNames;
+  llvm::DenseMap<clang::FileID, uint64_t> Hashes;
+  llvm::DenseMap<clang::FileID, bool> HoldsNoLint;
 };
 
 } // namespace cudaleak::flow

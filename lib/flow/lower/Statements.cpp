@@ -68,7 +68,7 @@ void Lowering::statement(const Stmt *S, bool InBlock) {
       HasErrors |= D->isInvalidDecl();
       if (const auto *Var = dyn_cast<VarDecl>(D); Var && !HasErrors)
         declare(*Var);
-      else if (isa<CXXRecordDecl>(D) && !D->isTemplated())
+      else if (isa<CXXRecordDecl>(D))
         Whole.collect(*D);
     }
     return;
@@ -113,9 +113,9 @@ void Lowering::statement(const Stmt *S, bool InBlock) {
   case Stmt::CapturedStmtClass:
     return scoped(cast<CapturedStmt>(S)->getCapturedStmt());
   case Stmt::IndirectGotoStmtClass:
-  case Stmt::CoroutineBodyStmtClass:
-    // Where these lead is not followed, so no path goes on from here.
-    return abort();
+    return lowerComputedGoto(*cast<IndirectGotoStmt>(S));
+  case Stmt::CoreturnStmtClass:
+    return lowerCoreturn(*cast<CoreturnStmt>(S));
   default:
     // One thread of a parallel region runs it as written.
     if (const auto *Directive = dyn_cast<OMPExecutableDirective>(S);
@@ -137,6 +137,35 @@ void Lowering::depart(const Stmt &S, Destination D) {
   jump(route(D));
 }
 
+/// It may lead to any label whose address the function takes.
+void Lowering::lowerComputedGoto(const IndirectGotoStmt &S) {
+  const Reg Target = value(S.getTarget());
+  for (SmallVector<const Stmt *> Work{Source->getBody()}; !Work.empty();) {
+    const Stmt *Next = Work.pop_back_val();
+    if (const auto *Taken = dyn_cast_or_null<AddrLabelExpr>(Next))
+      when(compare(Operator::Equal, Target, value(Taken)),
+           [&] { depart(S, destination(Taken->getLabel())); });
+    else if (Next && !isa<LambdaExpr>(Next))
+      llvm::append_range(Work, Next->children());
+  }
+  abort();
+}
+
+void Lowering::giveToPromise(const Expr *Given) {
+  if (!Given)
+    return;
+  const Operand Result = evaluate(Given->IgnoreParenImpCasts());
+  escape(value(Result));
+}
+
+void Lowering::lowerCoreturn(const CoreturnStmt &S) {
+  const size_t Depth = depth();
+  giveToPromise(S.getOperand());
+  popCleanups(Depth);
+  apply(Opcode::Mark, MarkKind::Return, Zero, Places.at(S.getBeginLoc()));
+  leave(Anything);
+}
+
 void Lowering::declare(const VarDecl &Var) {
   if (Var.hasExternalStorage() || Var.hasAttr<CUDASharedAttr>())
     return;
@@ -152,9 +181,9 @@ void Lowering::declare(const VarDecl &Var) {
     Variables[&Var] = Bound;
   } else {
     const Reg Address =
-        IsResult
-            ? ResultAddress
-            : slot(Var.isImplicit() ? "" : Catalog::nameOf(&Var), ScopeEnd);
+        IsResult ? ResultAddress
+                 : slot(Var.isImplicit() ? "" : Catalog::nameOf(&Var), ScopeEnd,
+                        Types.handleType(Type));
     Variables[&Var] = Address;
     // In a loop, what the last pass left in the variable is gone.
     if (!Var.hasInit() || Catalog::isObject(Type))
@@ -374,7 +403,8 @@ void Lowering::lowerReturn(const ReturnStmt &S, bool InBlock) {
   }
   popCleanups(Depth);
   const SiteId At = Places.at(S.getBeginLoc());
-  Places.allowStatementBefore(At, S, InBlock);
+  if (onlyInertCleanups())
+    Places.allowStatementBefore(At, S, InBlock);
   apply(Opcode::Mark, MarkKind::Return, Zero, At);
   leave(Value);
 }
@@ -399,7 +429,7 @@ void Lowering::lowerTry(const CXXTryStmt &S) {
       const bool IsRoot =
           Catalog::nameOf(Type->getAsCXXRecordDecl()) == "exception";
       branch(apply(Opcode::Catches, IsRoot, Zero, 0,
-                   static_cast<int64_t>(Whole.typeHash(Type))),
+                   static_cast<int64_t>(Catalog::typeHash(Type))),
              Entry, Next);
       place(Entry);
       Variables[Caught] = unknown(Sort::Pointer);

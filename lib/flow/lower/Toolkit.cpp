@@ -82,7 +82,7 @@ Reg Lowering::lowerToolkitCall(const Invocation &Call,
   auto IsOperand = [&](size_t Number) {
     return llvm::any_of(Effects, [&](const model::Effect &E) {
       return E.On.Arg == Number && E.On.Where > Form::Result &&
-             E.Does != Action::Wait &&
+             E.Does != Action::Wait && E.Does != Action::Returns &&
              !(E.On.Where == Form::Value && E.Does == Action::Activate);
     });
   };
@@ -136,15 +136,70 @@ Reg Lowering::lowerToolkitCall(const Invocation &Call,
          0, Call.At});
     Status = CanFail ? Result : Zero;
   }
-  for (const model::Effect &E : Effects)
-    if (E.On.Where <= Form::Result || E.On.Arg < Call.Args.size())
+  for (const model::Effect &E : Effects) {
+    if (E.On.Where > Form::Result && E.On.Arg >= Call.Args.size())
+      continue;
+    auto Lower = [&] {
       lowerEffect(Call, E, E.Resources.empty() ? 0 : Whole.family(E.Resources),
                   Row, Status, Result);
+    };
+    if (!E.When) {
+      Lower();
+      continue;
+    }
+    const Reg Outcome = slot();
+    store(Outcome, ReturnsHandle ? unknown(Returned) : Result, Returned);
+    if (E.On.Where == Form::Address && E.Does == Action::Acquire)
+      apply(Opcode::Fill, FillMode::Clobber, locate(Call, E.On).first);
+    when(holds(Call, *E.When), [&] {
+      Lower();
+      store(Outcome, Result, Returned);
+    });
+    Result = load(Outcome, Returned);
+  }
   if (Call.Into != Zero)
     apply(Opcode::Fill, FillMode::Forget, Call.Into);
   return HasStatus && Returned == Sort::Bool
              ? compare(Operator::Equal, Status, Zero)
              : Result;
+}
+
+std::pair<Reg, QualType> Lowering::locate(const Invocation &Call,
+                                          const model::Operand &On) {
+  const Operand &Arg = Call.Args[On.Arg];
+  const bool ByReference =
+      Call.Callee && On.Arg < Call.Callee->getNumParams() &&
+      Call.Callee->getParamDecl(On.Arg)->getType()->isReferenceType();
+  Reg Address = ByReference ? address(Arg) : value(Arg);
+  QualType Type = ByReference || !Arg.Type->isPointerType()
+                      ? Arg.Type
+                      : Arg.Type->getPointeeType();
+  for (const std::string &Name : On.Fields) {
+    const RecordDecl *Struct = Type->getAsRecordDecl();
+    const auto *Member =
+        Struct ? Struct->lookup(&Ctx.Idents.get(Name)).find_first<FieldDecl>()
+               : nullptr;
+    if (!Member)
+      return {Zero, Type};
+    Address = member(Address, *Member);
+    Type = Member->getType();
+  }
+  return {Catalog::isObject(Type) ? Zero : Address, Type};
+}
+
+Reg Lowering::holds(const Invocation &Call, const model::Condition &When) {
+  Reg Tested = Anything;
+  if (When.On.Arg < Call.Args.size() && When.On.Where == Form::Value) {
+    Tested = value(Call.Args[When.On.Arg]);
+  } else if (When.On.Arg < Call.Args.size()) {
+    const auto [Address, Type] = locate(Call, When.On);
+    Tested = load(Address, Types.sortOf(Type));
+  }
+  const Reg Number = constant(When.Number);
+  const Operator Test =
+      When.IsMask == When.IsNegated ? Operator::Equal : Operator::NotEqual;
+  return When.IsMask ? compare(Test, arith(Operator::And, Tested, Number), Zero)
+                     : compare(Test, Tested, Number);
 }
 
 void Lowering::lowerEffect(const Invocation &Call, const model::Effect &E,
@@ -156,23 +211,8 @@ void Lowering::lowerEffect(const Invocation &Call, const model::Effect &E,
   Reg Address = Zero;
   QualType Type = Arg ? Arg->Type : Call.Result;
   if (E.On.Where == Form::Address || E.On.Where == Form::Array) {
-    const bool ByReference =
-        Call.Callee && E.On.Arg < Call.Callee->getNumParams() &&
-        Call.Callee->getParamDecl(E.On.Arg)->getType()->isReferenceType();
-    Address = ByReference ? address(*Arg) : value(*Arg);
-    Type =
-        ByReference || !Type->isPointerType() ? Type : Type->getPointeeType();
-    for (const std::string &Name : E.On.Fields) {
-      const RecordDecl *Struct = Type->getAsRecordDecl();
-      const auto *Member =
-          Struct ? Struct->lookup(&Ctx.Idents.get(Name)).find_first<FieldDecl>()
-                 : nullptr;
-      if (!Member)
-        return;
-      Address = member(Address, *Member);
-      Type = Member->getType();
-    }
-    if (Catalog::isObject(Type) || Address == Zero)
+    std::tie(Address, Type) = locate(Call, E.On);
+    if (Address == Zero)
       return;
   }
   const Sort Of = Types.sortOf(Type);
@@ -299,6 +339,9 @@ void Lowering::lowerEffect(const Invocation &Call, const model::Effect &E,
     if (Address != Zero && E.Viewed < Call.Args.size())
       store(Address, index(value(Call.Args[E.Viewed]), unknown(Sort::Signed)),
             Of, Call.At);
+    break;
+  case Action::Returns:
+    Result = Handle();
     break;
   case Action::Borrow:
     break;

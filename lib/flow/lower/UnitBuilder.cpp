@@ -3,6 +3,7 @@
 /// Finds the functions to lower, and describes them.
 
 #include "flow/lower/UnitBuilder.h"
+#include "flow/lower/Identity.h"
 #include "flow/lower/Lowering.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
@@ -15,9 +16,12 @@ using namespace clang;
 namespace cudaleak::flow {
 
 std::shared_ptr<const Unit> lower(ASTContext &Ctx, const model::Model &Model,
+                                  const Territory &Own,
                                   ArrayRef<uint64_t> Errors) {
   auto U = std::make_shared<Unit>();
-  UnitBuilder(Ctx, Model, Errors, *U).build();
+  const SourceManager &SM = Ctx.getSourceManager();
+  U->File = realPathOf(SM.getMainFileID(), SM);
+  UnitBuilder(Ctx, Model, Own, Errors, *U).build();
   U->adoptChildren();
   return U;
 }
@@ -49,9 +53,10 @@ std::string displayName(const NamedDecl &D) {
 }
 
 UnitBuilder::UnitBuilder(ASTContext &Ctx, const model::Model &Model,
+                         const Territory &Own,
                          ArrayRef<uint64_t> ErrorLocations, Unit &U)
-    : Ctx(Ctx), Model(Model), U(U), Types(Ctx, Model), Places(Ctx, U),
-      HasHandle(Model.resources().size()) {
+    : Ctx(Ctx), Model(Model), U(U), Types(Ctx, Model, Own),
+      Places(Ctx, Types, U), HasHandle(Model.resources().size()) {
   U.Sites.resize(1);
   U.Edits.resize(1);
   U.Functions.resize(1);
@@ -76,11 +81,13 @@ void UnitBuilder::build() {
     collect(*D);
   lowerPending();
   // A template that is never instantiated is taken as written.
-  for (size_t I = 0; I < Templates.size(); ++I)
-    if (!Instantiated.contains(Templates[I]->getCanonicalDecl()) &&
-        (holdsError(*Templates[I]) || mentionsModel(Templates[I]->getBody())))
-      function(*Templates[I]);
-  lowerPending();
+  // Lowering one may bring more to light.
+  for (size_t Next = 0; Next < Templates.size(); lowerPending())
+    for (; Next < Templates.size(); ++Next)
+      if (const FunctionDecl &F = *Templates[Next];
+          !Instantiated.contains(F.getCanonicalDecl()) &&
+          (holdsError(F) || mentionsModel(F.getBody())))
+        function(F);
   for (const Decl *Pattern : Instantiated)
     if (const uint32_t Index = Indices.lookup(Pattern))
       U.Functions[Index].Flags &= ~Function::Reported;
@@ -108,16 +115,19 @@ void UnitBuilder::collect(const Decl &D) {
         if (Instance->getSpecializationKind() == TSK_ImplicitInstantiation)
           collect(*Instance);
   } else if (const auto *Friend = dyn_cast<FriendDecl>(&D)) {
-    if (const auto *F = dyn_cast_or_null<FunctionDecl>(Friend->getFriendDecl()))
-      collectFunction(*F);
+    if (const NamedDecl *Inner = Friend->getFriendDecl();
+        Inner && Inner->getAsFunction())
+      collect(*Inner);
   } else if (const auto *Var = dyn_cast<VarDecl>(&D)) {
     if (Var->isThisDeclarationADefinition() && Var->hasGlobalStorage() &&
         !Var->isTemplated() && !Var->isConstexpr() && Var->hasInit())
       global(*Var);
   } else if (isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl,
-                 CXXRecordDecl>(D)) {
+                 ExportDecl, CXXRecordDecl>(D)) {
+    // The class of a lambda in an initialiser or a default argument is among
+    // the implicit members.
     for (const Decl *Member : cast<DeclContext>(D).decls())
-      if (!Member->isImplicit() || isa<NamespaceDecl>(Member))
+      if (!Member->isImplicit() || isa<NamespaceDecl, CXXRecordDecl>(Member))
         collect(*Member);
   }
 }
@@ -139,19 +149,44 @@ void UnitBuilder::collectFunction(const FunctionDecl &F) {
     function(F);
 }
 
+bool UnitBuilder::mayAcquire(const FunctionDecl &F) {
+  if (Types.isModelled(F) || Catalog::isDeviceOnly(F))
+    return false;
+  auto [Known, IsNew] = Acquirers.try_emplace(F.getCanonicalDecl());
+  if (!IsNew)
+    return Known->second;
+  // Another file may define it.
+  auto HandsOut = [&](QualType T) {
+    return T->isPointerOrReferenceType() &&
+           T->getPointeeType()->isPointerType();
+  };
+  const bool Result =
+      F.hasBody() ? mentionsModel(F.getBody())
+                  : !isa<CXXMethodDecl>(F) && !F.isTemplated() &&
+                        (F.getReturnType()->isPointerType() ||
+                         llvm::any_of(F.parameters(), [&](const auto *Param) {
+                           return HandsOut(Param->getType());
+                         }));
+  return Acquirers[F.getCanonicalDecl()] = Result;
+}
+
 bool UnitBuilder::mentionsModel(const Stmt *Root) {
   for (SmallVector<const Stmt *> Work{Root}; !Work.empty();) {
     const Stmt *S = Work.pop_back_val();
     if (!S)
       continue;
-    const IdentifierInfo *Name = nullptr;
+    const NamedDecl *Named = nullptr;
     if (const auto *Reference = dyn_cast<DeclRefExpr>(S))
-      Name = Reference->getDecl()->getIdentifier();
-    else if (const auto *Lookup = dyn_cast<OverloadExpr>(S))
-      Name = Lookup->getName().getAsIdentifierInfo();
+      Named = Reference->getDecl();
+    else if (const auto *Lookup = dyn_cast<OverloadExpr>(S);
+             Lookup && Lookup->getNumDecls() > 0)
+      Named = *Lookup->decls_begin();
     if (const model::Function *Row =
-            Name ? Model.function(Name->getName()) : nullptr;
+            Named ? Model.function(Catalog::nameOf(Named)) : nullptr;
         Row && !Row->Effects.empty())
+      return true;
+    if (const auto *F = dyn_cast_or_null<FunctionDecl>(Named);
+        F && (mayAcquire(*F) || Types.isUnmodelledHIP(*F)))
       return true;
     llvm::append_range(Work, S->children());
   }
@@ -225,7 +260,7 @@ uint32_t UnitBuilder::flagsOf(const FunctionDecl &F) {
 
 std::string UnitBuilder::symbolOf(const FunctionDecl &F) {
   if (!F.isExternallyVisible() || F.isDependentContext() || F.isImplicit() ||
-      Types.provenance(*F.getCanonicalDecl()) != Provenance::Project)
+      Types.isModelled(*F.getCanonicalDecl()))
     return {};
   // Each unit that calls an inline function has a body of its own.
   if (const FunctionDecl *Body = F.getDefinition()) {
@@ -236,21 +271,11 @@ std::string UnitBuilder::symbolOf(const FunctionDecl &F) {
   if (F.isExternC() || F.isMain())
     return F.getName().str();
 
-  std::string Signature;
-  llvm::raw_string_ostream Out(Signature);
-  PrintingPolicy Policy{LangOptions()};
-  Policy.PrintAsCanonical = Policy.SuppressTagKeyword = Policy.Bool = true;
-  F.getNameForDiagnostic(Out, Policy, /*Qualified=*/true);
-  for (const ParmVarDecl *Param : F.parameters())
-    Param->getType().getCanonicalType().getUnqualifiedType().print(Out << ',',
-                                                                   Policy);
   const auto *Method = dyn_cast<CXXMethodDecl>(&F);
-  if (Method && Method->isConst())
-    Out << " const";
   const StringRef Name = F.getIdentifier() ? F.getName()
                          : Method ? Catalog::nameOf(Method->getParent())
                                   : "operator";
-  return (Name + " " + llvm::utohexstr(llvm::xxh3_64bits(Signature))).str();
+  return (Name + " " + llvm::utohexstr(hashUSR(F))).str();
 }
 
 uint32_t UnitBuilder::addFunction(Function F) {
@@ -294,8 +319,11 @@ void UnitBuilder::lowerBody(const FunctionDecl &F, uint32_t Index) {
   if (IsStub && !isa<CXXMethodDecl>(F) && !F.isDependentContext()) {
     Lowering(*this, Entry).lowerStub(F);
   } else if (!IsStub && F.getBody() && !Catalog::isDeviceOnly(F)) {
-    if (Types.provenance(F) == Provenance::Project && !F.isDefaulted())
+    if (Types.provenance(F) == Provenance::Project && !F.isDefaulted()) {
+      const FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
       Entry.Flags |= Function::Reported;
+      Entry.Signature = hashUSR(Pattern ? *Pattern : F);
+    }
     if (holdsError(F) || !Lowering(*this, Entry).lowerFunction(F)) {
       Entry = {Entry.Name,
                Entry.Symbol,
@@ -349,8 +377,11 @@ uint32_t UnitBuilder::family(ArrayRef<model::ResourceId> Ids) {
     for (const char *Suffix : {"", "_v2"})
       for (const NamedDecl *Found : Ctx.getTranslationUnitDecl()->lookup(
                &Ctx.Idents.get(New.Resource.Release + Suffix)))
-        if (const auto *F = dyn_cast<FunctionDecl>(Found))
-          New.HasSimpleRelease |= F->getNumParams() == 1;
+        if (const auto *F = dyn_cast<FunctionDecl>(Found);
+            F && F->getNumParams() == 1) {
+          New.ReleaseParam = Catalog::typeHash(F->getParamDecl(0)->getType());
+          New.ReleaseResult = Catalog::typeHash(F->getReturnType());
+        }
   return Known->second;
 }
 
@@ -366,21 +397,15 @@ uint32_t UnitBuilder::family(StringRef Name) {
   return Known->second;
 }
 
-uint64_t UnitBuilder::typeHash(QualType T) {
-  return llvm::xxh3_64bits(T.getNonReferenceType()
-                               .getCanonicalType()
-                               .getUnqualifiedType()
-                               .getAsString());
-}
-
 uint32_t UnitBuilder::thrown(QualType T) {
-  auto [Known, IsNew] = ThrownTypes.try_emplace(typeHash(T), U.Thrown.size());
+  auto [Known, IsNew] =
+      ThrownTypes.try_emplace(Catalog::typeHash(T), U.Thrown.size());
   if (IsNew) {
     ThrownType New{{Known->first}};
     if (const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
         Class && Class->hasDefinition())
       Class->forallBases([&](const CXXRecordDecl *Base) {
-        New.Hashes.push_back(typeHash(Ctx.getCanonicalTagType(Base)));
+        New.Hashes.push_back(Catalog::typeHash(Ctx.getCanonicalTagType(Base)));
         return true;
       });
     U.Thrown.push_back(std::move(New));

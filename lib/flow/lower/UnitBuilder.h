@@ -14,7 +14,7 @@ namespace cudaleak::flow {
 
 class UnitBuilder {
 public:
-  UnitBuilder(clang::ASTContext &, const model::Model &,
+  UnitBuilder(clang::ASTContext &, const model::Model &, const Territory &,
               llvm::ArrayRef<uint64_t> Errors, Unit &);
 
   void build();
@@ -35,14 +35,16 @@ public:
   uint32_t family(llvm::StringRef Name);
   uint32_t thrown(clang::QualType);
 
-  uint64_t typeHash(clang::QualType);
   /// Whether the resource is named by an argument, and has no handle.
   bool isKeyed(model::ResourceId Id) const { return !HasHandle[Id]; }
   /// Whether a virtual call of \p M may reach another body.
   bool mayBeOverridden(const clang::CXXMethodDecl &M, bool IsOnThis) const;
   void markDeleter(uint32_t Function) { Deleters.push_back(Function); }
-  /// Takes in a class that is declared inside a function.
+  /// Takes in a class, a function or a template that is declared in a function.
   void collect(const clang::Decl &);
+  /// Whether code names a function that a model gives an effect, or one that
+  /// may wrap such a function.
+  bool mentionsModel(const clang::Stmt *);
 
   clang::ASTContext &Ctx;
   const model::Model &Model;
@@ -54,7 +56,7 @@ private:
   void collectFunction(const clang::FunctionDecl &);
   void lowerPending();
   void lowerBody(const clang::FunctionDecl &, uint32_t Index);
-  bool mentionsModel(const clang::Stmt *);
+  bool mayAcquire(const clang::FunctionDecl &);
   bool holdsError(const clang::FunctionDecl &) const;
   uint32_t flagsOf(const clang::FunctionDecl &);
   std::string symbolOf(const clang::FunctionDecl &);
@@ -74,6 +76,8 @@ private:
   std::deque<std::pair<const clang::Decl *, uint32_t>> Pending;
   std::vector<const clang::FunctionDecl *> Templates;
   llvm::DenseSet<const clang::Decl *> Instantiated, Overridden;
+  llvm::DenseMap<const clang::Decl *, bool> Acquirers;
+  llvm::DenseMap<const clang::Decl *, uint64_t> Identities;
   std::vector<uint32_t> Deleters;
 };
 

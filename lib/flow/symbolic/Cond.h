@@ -206,6 +206,22 @@ public:
   /// Once set, results are meaningless and the function has to be given up.
   bool overflowed() const { return Steps > MaxSteps; }
 
+  /// While one exists, steps do not count against what is allowed.
+  class FreeSteps {
+  public:
+    explicit FreeSteps(Diagram &Of)
+        : Of(Of), Steps(Of.Steps), MaxSteps(Of.MaxSteps) {
+      if (!Of.overflowed())
+        Of.MaxSteps = SIZE_MAX;
+    }
+    FreeSteps(const FreeSteps &) = delete;
+    ~FreeSteps() { Of.MaxSteps = MaxSteps + (Of.Steps - Steps); }
+
+  private:
+    Diagram &Of;
+    size_t Steps, MaxSteps;
+  };
+
 private:
   friend class Cond;
   friend class Choices;

@@ -162,9 +162,9 @@ functions:
     cuSurfObjectDestroy: release driver-surface-object|surface-object arg0
     cuTexRefCreate: acquire texture-reference *arg0, needs-context
     cuTexRefDestroy: release texture-reference arg0
-    cuImportExternalMemory: acquire driver-external-memory *arg0, needs-context
+    cuImportExternalMemory: acquire driver-external-memory *arg0, take arg1->handle.fd, needs-context
     cuDestroyExternalMemory: release driver-external-memory arg0
-    cuImportExternalSemaphore: acquire driver-external-semaphore *arg0, needs-context
+    cuImportExternalSemaphore: acquire driver-external-semaphore *arg0, take arg1->handle.fd, needs-context
     cuDestroyExternalSemaphore: release driver-external-semaphore arg0
     cuGraphicsUnregisterResource: release driver-graphics-resource|graphics-resource arg0
     cuGraphicsMapResources: activate driver-graphics-mapping arg1[arg0]

@@ -26,6 +26,7 @@ functions:
     free: release heap-memory arg0
     mkstemp: acquire file-descriptor result
     putenv: take arg0
+    realpath: take arg1
     on_exit: take arg1
 
   malloc.h:
@@ -34,6 +35,10 @@ functions:
   string.h:
     strdup: acquire heap-memory result
     strndup: acquire heap-memory result
+    strcpy: returns arg0
+    strncpy: returns arg0
+    strcat: returns arg0
+    strncat: returns arg0
 
   stdio.h:
     fopen: acquire file result
@@ -42,6 +47,7 @@ functions:
     fmemopen: take arg0, acquire file result
     fdopen: take arg0, acquire file result
     fclose: release file arg0
+    freopen: returns arg2
     popen: acquire pipe result
     pclose: release pipe arg0
     asprintf: take arg0
@@ -63,6 +69,7 @@ functions:
 
   unistd.h:
     dup: acquire file-descriptor result
+    getcwd: take arg0
     close: release file-descriptor arg0
 
   socket.h:
@@ -80,8 +87,9 @@ functions:
 
   mman.h:
     shm_open: acquire file-descriptor result
-    mmap: acquire mapping result bytes arg1
-    mmap64: acquire mapping result bytes arg1
+    # With MAP_FIXED it replaces a part of a range that has its own munmap.
+    mmap: acquire mapping result bytes arg1 unless arg3 & 0x10
+    mmap64: acquire mapping result bytes arg1 unless arg3 & 0x10
     mremap: take arg0, acquire mapping result bytes arg2
     munmap: release mapping arg0
 

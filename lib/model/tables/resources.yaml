@@ -8,15 +8,15 @@ resources:
   managed-memory: {release: cudaFree, traits: [memory, freed-by-reset]}
   stream-ordered-memory: {noun: stream-ordered memory, traits: [memory]}
   pinned-memory: {noun: pinned host memory, traits: [memory, freed-by-reset]}
-  host-registration: {noun: host memory registration}
-  ipc-memory: {noun: IPC memory, kind: counted, traits: [memory]}
+  host-registration: {noun: host memory registration, traits: [freed-by-reset]}
+  ipc-memory: {noun: IPC memory, kind: counted, traits: [memory, freed-by-reset]}
   array: {noun: CUDA array, traits: [freed-by-reset]}
   mipmapped-array: {traits: [freed-by-reset]}
   stream: {traits: [freed-by-reset]}
   event: {traits: [freed-by-reset]}
   memory-pool: {}
   graph: {}
-  graph-exec: {noun: executable graph}
+  graph-exec: {noun: executable graph, traits: [freed-by-reset]}
   user-object: {kind: counted, traits: [optional]}
   library: {}
   texture-object: {traits: [freed-by-reset]}
@@ -38,15 +38,15 @@ resources:
   driver-managed-memory: {noun: managed memory, release: cuMemFree, traits: [memory, freed-by-reset]}
   driver-stream-ordered-memory: {noun: stream-ordered memory, traits: [memory]}
   driver-pinned-memory: {noun: pinned host memory, traits: [memory, freed-by-reset]}
-  driver-host-registration: {noun: host memory registration}
-  driver-ipc-memory: {noun: IPC memory, kind: counted, traits: [memory]}
+  driver-host-registration: {noun: host memory registration, traits: [freed-by-reset]}
+  driver-ipc-memory: {noun: IPC memory, kind: counted, traits: [memory, freed-by-reset]}
   driver-array: {noun: CUDA array, traits: [freed-by-reset]}
   driver-mipmapped-array: {noun: mipmapped array, traits: [freed-by-reset]}
   driver-stream: {noun: stream, traits: [freed-by-reset]}
   driver-event: {noun: event, traits: [freed-by-reset]}
   driver-memory-pool: {noun: memory pool}
   driver-graph: {noun: graph}
-  driver-graph-exec: {noun: executable graph}
+  driver-graph-exec: {noun: executable graph, traits: [freed-by-reset]}
   driver-user-object: {noun: user object, kind: counted, traits: [optional]}
   driver-library: {noun: library}
   driver-texture-object: {noun: texture object, traits: [freed-by-reset]}

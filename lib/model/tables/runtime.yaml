@@ -86,9 +86,9 @@ functions:
     cudaDestroyTextureObject: release texture-object|driver-texture-object arg0
     cudaCreateSurfaceObject: acquire surface-object *arg0
     cudaDestroySurfaceObject: release surface-object|driver-surface-object arg0
-    cudaImportExternalMemory: acquire external-memory *arg0
+    cudaImportExternalMemory: acquire external-memory *arg0, take arg1->handle.fd
     cudaDestroyExternalMemory: release external-memory arg0
-    cudaImportExternalSemaphore: acquire external-semaphore *arg0
+    cudaImportExternalSemaphore: acquire external-semaphore *arg0, take arg1->handle.fd
     cudaDestroyExternalSemaphore: release external-semaphore arg0
     cudaGraphicsUnregisterResource: release graphics-resource|driver-graphics-resource arg0
     cudaGraphicsMapResources: activate graphics-mapping arg1[arg0]

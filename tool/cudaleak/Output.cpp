@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Tells a user's file from an old report.
+
+#include "tool/cudaleak/Output.h"
+#include "project/Languages.h"
+#include "project/Paths.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cudaleak::tool {
+
+Error checkOutput(StringRef Path, const std::set<std::string> &Inputs) {
+  if (Path == "-" || !sys::fs::is_regular_file(Path))
+    return Error::success();
+  const std::string Real = project::realPath(Path);
+  file_magic Magic = file_magic::unknown;
+  std::ignore = identify_magic(Real, Magic);
+  if (Inputs.contains(Real) || project::isCode(Real) ||
+      Magic != file_magic::unknown || Real.ends_with(".py") ||
+      is_contained({".clang-tidy", ".clangd", ".cudaleak-baseline",
+                    "CMakeLists.txt", "Makefile", "compile_commands.json"},
+                   sys::path::filename(Real)))
+    return createStringError("-o would replace '" + Path +
+                             "', which is no report; give it another name");
+  return Error::success();
+}
+
+} // namespace cudaleak::tool
