@@ -80,3 +80,12 @@ SCENARIO(looked_up) {
   REQUIRE(dlsym(RTLD_NEXT, "cudaleak_api_v1"));
   return 0;
 }
+
+// RUN: %run -- %t splits
+SCENARIO(splits) {
+  ncclComm_t all, none;
+  OK(ncclCommInitAll(&all, 1, nullptr));
+  OK(ncclCommSplit(all, NCCL_SPLIT_NOCOLOR, 0, &none, nullptr));
+  REQUIRE(!none);
+  return ncclCommDestroy(all);
+}

@@ -109,7 +109,6 @@ SCENARIO(threads) {
 // CHILDREN: warning: leak of 200 bytes
 // CHILDREN: warning: leak of 100 bytes
 SCENARIO(children) {
-  void *parents = allocate(300);
   if (fork() == 0) {
     allocate(100);
     _exit(0);
@@ -120,6 +119,18 @@ SCENARIO(children) {
     allocate(200);
     return 0;
   }
+  return cudaFree(allocate(300));
+}
+
+// The fork of a process that has used CUDA cannot, and owes nothing.
+// RUN: %run -- %t forks_late
+SCENARIO(forks_late) {
+  void *parents = allocate(300), *own;
+  if (fork() == 0)
+    _exit(cudaMalloc(&own, 100));
+  int status;
+  wait(&status);
+  REQUIRE(WEXITSTATUS(status) == cudaErrorInitializationError);
   return cudaFree(parents);
 }
 

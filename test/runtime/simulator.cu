@@ -58,6 +58,7 @@ SCENARIO(errors) {
   OK(cuMemFree(0));
   OK(cudaFreeHost(nullptr));
   REQUIRE(cudaFree(&memory) == cudaErrorInvalidValue);
+  REQUIRE(cudaHostUnregister(&memory) == cudaErrorHostMemoryNotRegistered);
   REQUIRE(cudaStreamDestroy(nullptr) == cudaErrorInvalidResourceHandle);
   REQUIRE(cudaEventDestroy(nullptr) == cudaErrorInvalidResourceHandle);
   OK(cudaMalloc(&memory, 8));

@@ -54,9 +54,12 @@ void Observation::after() {
 uint64_t Observation::contextToReset() const {
   if (Callee.Effects.front().Does == Effect::Release)
     return C.read(Callee.Effects.front().On);
-  return primaryContext(Callee.Api == Family::Runtime
-                            ? currentDevice()
-                            : static_cast<int>(C.word(0)));
+  if (Callee.Api != Family::Runtime)
+    return primaryContext(static_cast<int>(C.word(0)));
+  // Under a context that is not the primary one, neither of them is reset.
+  uint64_t Primary = primaryContext(currentDevice());
+  uint64_t Current = currentContext();
+  return !Current || Current == Primary ? Primary : 0;
 }
 
 void Observation::acquire(const Effect &E) {

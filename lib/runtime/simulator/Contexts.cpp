@@ -11,11 +11,22 @@
 #include <utility>
 
 namespace cudaleak::runtime::simulator {
+
+/// Unlike the rest of the driver's state, the child of a fork inherits this.
+static constinit std::atomic<bool> WasUsed;
+
 namespace {
 
+struct Primary {
+  std::atomic<bool> IsActive, IsHeldByRuntime;
+  std::atomic<int> References;
+};
+
 struct Driver {
+  /// CUDA cannot start in the fork of a process that has used it.
+  const bool IsForked = WasUsed;
   std::atomic<bool> IsStarted;
-  std::array<std::atomic<bool>, ledger::MaxDevices> IsPrimaryActive;
+  std::array<Primary, ledger::MaxDevices> Primaries;
   std::mutex Lock;
   /// The device of each context that the program created.
   std::unordered_map<CUcontext, int> Created;
@@ -67,10 +78,16 @@ static std::optional<int> deviceOf(CUcontext Context) {
                                       : std::optional(It->second);
 }
 
+/// The current context is one that the program created.
+static bool isInCreatedContext() {
+  return currentContext() && This.top().Context != primaryOf(currentDevice());
+}
+
 static int select(int Device) {
   if (!isDevice(Device))
     return cudaErrorInvalidDevice;
-  driver().IsPrimaryActive[Device] = true;
+  driver().Primaries[Device].IsActive = true;
+  driver().Primaries[Device].IsHeldByRuntime = true;
   This.top().Context = primaryOf(Device);
   This.top().Device = Device;
   return cudaSuccess;
@@ -78,14 +95,15 @@ static int select(int Device) {
 
 int enter(const Function &F) {
   if (F.Api != Family::Driver) {
+    if (driver().IsForked && F.MakesContext)
+      return F.Api == Family::Runtime ? cudaErrorInitializationError
+                                      : F.Failure;
     if (F.Failure && !driver().IsStarted)
-      driver().IsStarted = true;
-    bool IsPrimary = This.top().Context == primaryOf(currentDevice());
-    if (F.MakesContext &&
-        (!currentContext() ||
-         (IsPrimary && !driver().IsPrimaryActive[currentDevice()])))
-      select(currentDevice());
-    return cudaSuccess;
+      driver().IsStarted = !driver().IsForked;
+    if (!F.MakesContext)
+      return cudaSuccess;
+    WasUsed = true;
+    return isInCreatedContext() ? cudaSuccess : select(currentDevice());
   }
   if (!driver().IsStarted) {
     std::string_view Name = F.Name;
@@ -93,7 +111,21 @@ int enter(const Function &F) {
         !Name.starts_with("cuGet"))
       return CUDA_ERROR_NOT_INITIALIZED;
   }
-  return F.NeedsContext && !currentContext() ? CUDA_ERROR_INVALID_CONTEXT : 0;
+  if (!F.NeedsContext || isInCreatedContext())
+    return CUDA_SUCCESS;
+  if (!currentContext())
+    return CUDA_ERROR_INVALID_CONTEXT;
+  return F.IsSetup || driver().Primaries[currentDevice()].IsActive
+             ? CUDA_SUCCESS
+             : CUDA_ERROR_CONTEXT_IS_DESTROYED;
+}
+
+static int start() {
+  if (driver().IsForked)
+    return CUDA_ERROR_NOT_INITIALIZED;
+  WasUsed = true;
+  driver().IsStarted = true;
+  return CUDA_SUCCESS;
 }
 
 static int push(CUcontext Context) {
@@ -158,8 +190,16 @@ static int reset(int Device) {
     return cudaErrorInvalidDevice;
   finishWork();
   releaseAllOf(reinterpret_cast<uint64_t>(primaryOf(Device)));
-  driver().IsPrimaryActive[Device] = false;
+  driver().Primaries[Device].IsActive = false;
   return cudaSuccess;
+}
+
+static void releasePrimary(int Device) {
+  if (!isDevice(Device))
+    return;
+  Primary &Released = driver().Primaries[Device];
+  if (--Released.References == 0 && !Released.IsHeldByRuntime)
+    reset(Device);
 }
 
 static int getDevice(CUdevice *Out, CUcontext Context) {
@@ -199,10 +239,18 @@ static int nameError(CUresult Error, const char **Name) {
   return It == DriverErrors.end() ? cudaErrorInvalidValue : cudaSuccess;
 }
 
+/// A rank that joins no group gets no communicator.
+static int splitCommunicator(void *, int Color, int, void **Made) {
+  constexpr int NoColor = -1;
+  if (Color == NoColor)
+    put(Made, nullptr);
+  return 0;
+}
+
 std::vector<StandIn> contextStandIns() {
   auto GiveCurrent = [](CUcontext *Out) { put(Out, currentContext()); };
   return {
-      STAND_IN(cuInit, [](unsigned) { driver().IsStarted = true; }),
+      STAND_IN(cuInit, [](unsigned) { return start(); }),
       {"cuGetExportTable", reinterpret_cast<void *>(getExportTable)},
       {"cuGetProcAddress", reinterpret_cast<void *>(getProcAddress)},
       STAND_IN(cuGetProcAddress,
@@ -222,22 +270,29 @@ std::vector<StandIn> contextStandIns() {
 
       STAND_IN(cudaSetDevice, [](int Device) { return select(Device); }),
       STAND_IN(cudaGetDevice, [](int *Out) { put(Out, currentDevice()); }),
-      STAND_IN(cudaDeviceReset, [] { return reset(currentDevice()); }),
+      STAND_IN(cudaDeviceReset,
+               [] {
+                 return isInCreatedContext() ? cudaSuccess
+                                             : reset(currentDevice());
+               }),
       STAND_IN(cuDevicePrimaryCtxReset,
                [](int Device) { return reset(Device); }),
       STAND_IN_AT(Before, cuDevicePrimaryCtxRetain,
                   [](CUcontext *Out, int Device) {
                     if (!isDevice(Device))
                       return cudaErrorInvalidDevice;
-                    driver().IsPrimaryActive[Device] = true;
+                    ++driver().Primaries[Device].References;
+                    driver().Primaries[Device].IsActive = true;
                     put(Out, primaryOf(Device));
                     return cudaSuccess;
                   }),
+      STAND_IN(cuDevicePrimaryCtxRelease,
+               [](int Device) { releasePrimary(Device); }),
       STAND_IN(cuDevicePrimaryCtxGetState,
                [](int Device, unsigned *Flags, int *IsActive) {
                  put(Flags, 0);
                  put(IsActive,
-                     isDevice(Device) && driver().IsPrimaryActive[Device]);
+                     isDevice(Device) && driver().Primaries[Device].IsActive);
                }),
 
       {"cuCtxCreate_v2", reinterpret_cast<void *>(createV2)},
@@ -264,6 +319,8 @@ std::vector<StandIn> contextStandIns() {
                }),
       STAND_IN(cuCtxGetApiVersion, [](auto, unsigned *Out) { put(Out, 3020); }),
       STAND_IN(cuCtxGetFlags, Answer<0>),
+
+      {"ncclCommSplit", reinterpret_cast<void *>(splitCommunicator)},
   };
 }
 

@@ -140,6 +140,8 @@ int release(const Call &C, const Effect &E) {
       return cudaSuccess;
     }
   }
+  if (Usual.Name.ends_with("host-registration"))
+    return cudaErrorHostMemoryNotRegistered;
   if (!Usual.IsMemory)
     return cudaErrorInvalidResourceHandle;
   // A graph's allocation is freed once for each launch.
