@@ -19,8 +19,11 @@ Error checkOutput(StringRef Path, const std::set<std::string> &Inputs) {
   const std::string Real = project::realPath(Path);
   file_magic Magic = file_magic::unknown;
   std::ignore = identify_magic(Real, Magic);
-  if (Inputs.contains(Real) || project::isCode(Real) ||
-      Magic != file_magic::unknown || Real.ends_with(".py") ||
+  // LLVM takes any JSON object for a text-based stub library.
+  const bool IsBinary =
+      Magic != file_magic::unknown && Magic != file_magic::tapi_file;
+  if (Inputs.contains(Real) || project::isCode(Real) || IsBinary ||
+      Real.ends_with(".py") ||
       is_contained({".clang-tidy", ".clangd", ".cudaleak-baseline",
                     "CMakeLists.txt", "Makefile", "compile_commands.json"},
                    sys::path::filename(Real)))
