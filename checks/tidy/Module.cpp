@@ -4,6 +4,7 @@
 
 #include "checks/Checks.h"
 #include "checks/tidy/FileAnalysis.h"
+#include "checks/tidy/Host.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
 #include "project/NoLint.h"
@@ -82,6 +83,8 @@ private:
   /// What was not analysed must not look clean. The compiler has already
   /// spoken of functions with errors.
   void analyze(ASTContext &AST) {
+    const auto Notice =
+        HostDropsRemarks ? DiagnosticIDs::Warning : DiagnosticIDs::Remark;
     if (llvm::Error Failure = analyzeWithOptions(AST))
       diag(Sources->getLocForStartOfFile(Sources->getMainFileID()), "%0",
            DiagnosticIDs::Error)
@@ -89,8 +92,7 @@ private:
     for (const flow::Skipped &Each : Analysis->facts().SkippedFunctions)
       if (Each.Why != flow::Skipped::Cause::CompileError &&
           !Analysis->excludes(Each.Where.File))
-        diag(locate(Each.Where), "'%0' was not analysed: %1",
-             DiagnosticIDs::Remark)
+        diag(locate(Each.Where), "'%0' was not analysed: %1", Notice)
             << Each.Function << Each.reason();
     if (llvm::ArrayRef<std::string> Files = Analysis->outdated();
         !Files.empty())
@@ -98,7 +100,7 @@ private:
            "what is known of '%0'%plural{0:|1: and 1 more file|: and %1 more "
            "files}1 is out of date, so findings may be missing; run 'cudaleak "
            "check'",
-           DiagnosticIDs::Remark)
+           Notice)
           << report::displayPath(Files.front())
           << static_cast<unsigned>(Files.size() - 1);
   }

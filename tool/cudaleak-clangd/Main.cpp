@@ -4,6 +4,7 @@
 /// understood. clangd installs no headers, so what is used of it is declared
 /// here. test/adopt/clangd.test fails if a wrapper stops taking effect.
 
+#include "checks/tidy/Host.h"
 #include "clang-tidy/ClangTidyOptions.h"
 #include "project/Settings.h"
 #include "project/TranslatedDatabase.h"
@@ -116,5 +117,6 @@ std::unique_ptr<char> noRemoteIndex(StringRef Address, StringRef) {
 }
 
 int main(int Argc, char **Argv) {
+  tidy::HostDropsRemarks = true;
   return clang::clangd::clangdMain(Argc, Argv);
 }
