@@ -58,8 +58,7 @@ static std::string projectFolder(const Inputs &Given) {
                                    });
         sys::fs::is_directory(Home))
       return realPath(Home);
-  const std::string Root =
-      flow::Territory::rootOf(Given.Commands.front().Filename);
+  std::string Root = flow::Territory::rootOf(Given.Commands.front().Filename);
   if (!isWithin(Folder, Root))
     return Root;
   for (const CompileCommand &Command : Given.Commands)

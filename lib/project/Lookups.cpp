@@ -227,9 +227,9 @@ private:
 
   static const NamedDecl &entityOf(const NamedDecl &D) {
     const auto *Function = dyn_cast<FunctionDecl>(&D);
-    return Function && Function->getPrimaryTemplate()
-               ? *Function->getPrimaryTemplate()
-               : D;
+    const NamedDecl *Template =
+        Function ? Function->getPrimaryTemplate() : nullptr;
+    return *(Template ? Template : &D);
   }
 
   /// The project's declarations of a name, and those that stand beside \p

@@ -160,6 +160,7 @@ LinkedFacts analyzeWithSummaries(std::shared_ptr<const flow::Unit> Own,
                                  flow::Options Options, const Cache &Store) {
   const Index Known = indexAround(Store, File, Model.fingerprint());
   std::vector<Member> Members;
+  Members.reserve(Known.Entries.size() + 1);
   for (const Index::Entry &Each : Known.Entries)
     Members.push_back(Each.Linked);
   const size_t Self =

@@ -47,7 +47,7 @@ struct Code {
     return *this;
   }
 
-Sources Files;
+  Sources Files;
   std::vector<Finding> Findings;
 };
 
@@ -99,7 +99,9 @@ TEST(Baseline, ShowsAFindingThatGotWorse) {
 TEST(Baseline, PairsTwinsByTheirExtents) {
   const char *Twins = "get(&P);\nget(&P);";
   const Extent Less{.Losses = 1}, More{.Losses = 2};
-  EXPECT_THAT(Code(Twins).reaching({Less, More}).linesNewSince(Code(Twins).reaching({More, Less})),
+  EXPECT_THAT(Code(Twins)
+                  .reaching({Less, More})
+                  .linesNewSince(Code(Twins).reaching({More, Less})),
               IsEmpty());
 }
 
@@ -107,7 +109,8 @@ TEST(Baseline, AnEntryWithoutDetailsHidesAnyExtent) {
   Code Now("get(&P);");
   Baseline Old = Now.baseline();
   Old[0].More.reset();
-  EXPECT_THAT(lookUp(Now.reaching({{.IsEveryPath = true}}).Findings, Old, Now.Files, "/"),
+  EXPECT_THAT(lookUp(Now.reaching({{.IsEveryPath = true}}).Findings, Old,
+                     Now.Files, "/"),
               ElementsAre(Comparison::Verdict::Known));
 }
 
@@ -130,8 +133,9 @@ TEST(Baseline, UpdateDropsOnlyWhatTheRunLookedFor) {
 }
 
 TEST(Baseline, IsSortedAndReadsWhatWindowsSaves) {
-  Baseline Entries = {{"b.cu", "c", "s", "", "1", {{"get", 0xab, {false, 2, 1}}}},
-                      {"a\t.cu", "c", "operator\"\"", "P", "2"}};
+  Baseline Entries = {
+      {"b.cu", "c", "s", "", "1", {{"get", 0xab, {false, 2, 1}}}},
+      {"a\t.cu", "c", "operator\"\"", "P", "2"}};
   std::string Text = baselineText(Entries);
   EXPECT_EQ(Text, R"({"cudaleak-baseline":2}
 ["a\t.cu","c","operator\"\"","P","2"]

@@ -100,8 +100,8 @@ TEST(Command, Language) {
 }
 
 TEST(Command, LanguageOptionInEachSpelling) {
-  for (StringRef Line : {"nvcc -x cu", "nvcc -x=cu", "nvcc --x cu", "nvcc --x=cu",
-                         "clang++ -xcuda", "nvc++ -cuda"})
+  for (StringRef Line : {"nvcc -x cu", "nvcc -x=cu", "nvcc --x cu",
+                         "nvcc --x=cu", "clang++ -xcuda", "nvc++ -cuda"})
     EXPECT_EQ(flags(Line, "a.gpu").Language, "cuda") << Line.str();
 }
 
@@ -113,7 +113,8 @@ TEST(Command, WhatCannotBeReadIsRefused) {
   EXPECT_THAT(Problem("amdclang++ -x hip", "a.cpp"), HasSubstr("HIP"));
   EXPECT_THAT(Problem("c++", "a.hip"), HasSubstr("HIP"));
   EXPECT_THAT(Problem("gfortran", "a.F90"), HasSubstr("Fortran"));
-  EXPECT_THAT(Problem("clang -x objective-c++", "a.cpp"), HasSubstr("objective-c++"));
+  EXPECT_THAT(Problem("clang -x objective-c++", "a.cpp"),
+              HasSubstr("objective-c++"));
   EXPECT_THAT(Problem("ccache cl.exe -DA", "a.cpp"), HasSubstr("MSVC"));
   EXPECT_THAT(Problem("nvcc -Xcompiler /DA", "a.cu"), HasSubstr("'/DA'"));
   EXPECT_EQ(Problem("g++ /gone/a.cpp", "/gone/a.cpp"), "");
@@ -128,13 +129,14 @@ TEST(Command, CrossCompilers) {
 }
 
 TEST(Command, OtherCompilersOptions) {
-  const HostFlags Hpc =
-      flags("nvc++ -fast -Mvect=simd -gpu=cc80 -tp zen3 --c++20 -mp=gpu -MD -DA");
+  const HostFlags Hpc = flags(
+      "nvc++ -fast -Mvect=simd -gpu=cc80 -tp zen3 --c++20 -mp=gpu -MD -DA");
   EXPECT_THAT(Hpc.Macros, ElementsAre("-D", "A"));
   EXPECT_THAT(Hpc.Other, ElementsAre("-fopenmp"));
   EXPECT_EQ(Hpc.Standard, "c++20");
-  const HostFlags Bazel = flags("wrapper -x cuda -nvcc_options=ftz=true "
-                                "-nvcc_options expt-relaxed-constexpr --cuda_log");
+  const HostFlags Bazel =
+      flags("wrapper -x cuda -nvcc_options=ftz=true "
+            "-nvcc_options expt-relaxed-constexpr --cuda_log");
   EXPECT_THAT(Bazel.Macros, ElementsAre("-D", "__CUDACC_RELAXED_CONSTEXPR__"));
   EXPECT_TRUE(Bazel.IsNvcc);
   EXPECT_FALSE(flags("clang++", "a.cu").IsNvcc);
@@ -146,7 +148,9 @@ TEST(Command, IsSplitAsByAShell) {
 }
 
 TEST(Nvcc, Architectures) {
-  EXPECT_THAT(cantFail(readNvcc({"-arch=sm_90a", "-gencode", "code=sm_86,arch=compute_80"}, "/"))
+  EXPECT_THAT(cantFail(readNvcc({"-arch=sm_90a", "-gencode",
+                                 "code=sm_86,arch=compute_80"},
+                                "/"))
                   .Architectures,
               ElementsAre(800, 900));
 }

@@ -3,16 +3,16 @@
 /// Tests the parts of lib/project that decide without Clang: linking, outlines,
 /// the plan of preambles, workers and fixes.
 
+#include "project/Exclusions.h"
 #include "project/Fix.h"
 #include "project/Linking.h"
 #include "project/Outline.h"
 #include "project/PreamblePlan.h"
+#include "project/Respelling.h"
 #include "project/Workers.h"
 #include "report/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "gmock/gmock.h"
-#include "project/Exclusions.h"
-#include "project/Respelling.h"
 
 using namespace cudaleak;
 using namespace cudaleak::project;
@@ -104,15 +104,18 @@ TEST(Outline, TellsWhatAHeaderExportsAndUses) {
     }
   )");
   auto Has = [](StringRef Name) { return Contains(hashBytes(Name)); };
-  EXPECT_THAT(Found.Exports, AllOf(Has("exported"), Has("generated"), Not(Has("declared")),
-                                   Not(Has("inlined")), Not(Has("method"))));
-  EXPECT_THAT(Found.Uses, AllOf(Has("called"), Has("initial"), Not(Has("declared"))));
+  EXPECT_THAT(Found.Exports,
+              AllOf(Has("exported"), Has("generated"), Not(Has("declared")),
+                    Not(Has("inlined")), Not(Has("method"))));
+  EXPECT_THAT(Found.Uses,
+              AllOf(Has("called"), Has("initial"), Not(Has("declared"))));
   EXPECT_THAT(Found.Includes, ElementsAre("outer/first.h", "second.h"));
   EXPECT_FALSE(Found.Pastes);
 }
 
 TEST(Respelling, JoinsChevronsAndDropsOwnArguments) {
-  EXPECT_EQ(respell("k << <f<int>(), 2 >> >(P);"), "k <<< f<int>(), 2 >>> (P);");
+  EXPECT_EQ(respell("k << <f<int>(), 2 >> >(P);"),
+            "k <<< f<int>(), 2 >>> (P);");
   EXPECT_EQ(respell("k<<<1, 2> > >(P);"), "k<<<1, 2>>>  (P);");
   EXPECT_EQ(respell("template <class T, int... N> void A::f<T, N...>() {}"),
             "template <class T, int... N> void A::f         () {}");
@@ -136,9 +139,10 @@ TEST(Exclusions, MatchNamesPathsAndFolders) {
     cantFail(Rules.add(Glob, "/none/tests/top"));
     return Rules.contains(("/none/tests/top/" + File).str());
   };
-  for (StringRef Glob : {"vendor", "vendor/", "*.cu", "a.cu", "src/vendor", "src/*",
-                         "./src/vendor/*.cu", "*/vendor/*", "**/a.cu", "*/src/*",
-                         "/none/tests/top/src", "../top/src", "*.{c,cu}"})
+  for (StringRef Glob :
+       {"vendor", "vendor/", "*.cu", "a.cu", "src/vendor", "src/*",
+        "./src/vendor/*.cu", "*/vendor/*", "**/a.cu", "*/src/*",
+        "/none/tests/top/src", "../top/src", "*.{c,cu}"})
     EXPECT_TRUE(Excludes(Glob, "src/vendor/a.cu")) << Glob.str();
   for (StringRef Glob : {"vend", "vendor/a.cu", "*.c", "tests", "*/tests/*"})
     EXPECT_FALSE(Excludes(Glob, "src/vendor/a.cu")) << Glob.str();
@@ -149,9 +153,11 @@ TEST(Linking, ConfigurationsKeepToThemselves) {
     Each.Configuration = Configuration;
     return Each;
   };
-  const Member Main = member("/m", "app", {"main"}), Callee = member("/l", "lib", {"f"}),
+  const Member Main = member("/m", "app", {"main"}),
+               Callee = member("/l", "lib", {"f"}),
                Once = member("/o", "once", {"g"});
-  LinkTable Table({Built(Main, 0), Built(Main, 1), Built(Callee, 0), Built(Callee, 1), Once});
+  LinkTable Table({Built(Main, 0), Built(Main, 1), Built(Callee, 0),
+                   Built(Callee, 1), Once});
   EXPECT_EQ(Table.definer(0, hashBytes("f")), 2U);
   EXPECT_EQ(Table.definer(1, hashBytes("f")), 3U);
   EXPECT_EQ(Table.definer(1, hashBytes("g")), 4U);
@@ -227,11 +233,13 @@ protected:
     std::vector<report::Finding> Findings;
     for (const std::vector<report::Edit> &Fix : Fixes)
       Findings.emplace_back().Fix = Fix;
-    auto Check = [](llvm::ArrayRef<const report::Finding *>,
-                    const report::Overlay &Texts) -> llvm::Expected<std::string> {
+    auto Check =
+        [](llvm::ArrayRef<const report::Finding *>,
+           const report::Overlay &Texts) -> llvm::Expected<std::string> {
       return StringRef(Texts.begin()->second).contains('!') ? "it shouts" : "";
     };
-    if (llvm::Error Failure = applyFixes(Findings, Analysed, Check).moveInto(Done))
+    if (llvm::Error Failure =
+            applyFixes(Findings, Analysed, Check).moveInto(Done))
       return toString(std::move(Failure));
     return (*llvm::MemoryBuffer::getFile(File))->getBuffer().str();
   }
@@ -252,10 +260,14 @@ TEST_F(FixTest, AFixThatOverlapsIsLeftOutWhole) {
 }
 
 TEST_F(FixTest, AFixThatFailsItsCheckCostsNoOther) {
-  EXPECT_EQ(apply({{edit(1, 1, "A")}, {edit(2, 1, "!")}, {edit(3, 1, "C")},
-                   {edit(4, 1, "D")}, {edit(5, 1, "!")}}),
+  EXPECT_EQ(apply({{edit(1, 1, "A")},
+                   {edit(2, 1, "!")},
+                   {edit(3, 1, "C")},
+                   {edit(4, 1, "D")},
+                   {edit(5, 1, "!")}}),
             "AbCDef\n");
-  EXPECT_THAT(Done.Refused, ElementsAre(Pair(_, "it shouts"), Pair(_, "it shouts")));
+  EXPECT_THAT(Done.Refused,
+              ElementsAre(Pair(_, "it shouts"), Pair(_, "it shouts")));
 }
 
 TEST_F(FixTest, AFileThatChangedIsLeftAlone) {

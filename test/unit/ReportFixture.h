@@ -26,11 +26,10 @@ inline Results everyField() {
   F.Fix = {{{"/src/c.h", 6, 2}, 7, "release();\n"}};
   F.Acquisition = {{{"/src/c.h", 8, 9}, 10, "cudaMalloc"}};
   F.Failure = {{{"/src/c.h", 11, 12}, 13, "cublasCreate"}};
-  return {{F},
-          {{{"/src/d.cu", 14, 15}, "broken", "it has errors"}},
-          {"/src/d.cu"},
-          {F.Check},
-          true, {"/src/e.cu"}, {"/src/f.cu"}};
+  return {{F},           {{{"/src/d.cu", 14, 15}, "broken", "it has errors"}},
+          {"/src/d.cu"}, {F.Check},
+          true,          {"/src/e.cu"},
+          {"/src/f.cu"}};
 }
 
 inline std::string findingsFile(const Results &R = everyField()) {

@@ -42,7 +42,8 @@ TEST(YAMLText, ExtendsLists) {
 }
 
 TEST(YAMLText, TakesNoPartOfAValueForAComment) {
-  EXPECT_EQ(add("K: >\n  a,\n  # b,\n# c\nB: 1"), "K: >\n  a,\n  # b,\n  x\n# c\nB: 1");
+  EXPECT_EQ(add("K: >\n  a,\n  # b,\n# c\nB: 1"),
+            "K: >\n  a,\n  # b,\n  x\n# c\nB: 1");
   EXPECT_EQ(add("K:\n- a: |\n    #b\n# c\n"), "K:\n- a: |\n    #b\n- x\n# c\n");
 }
 
