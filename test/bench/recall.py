@@ -24,6 +24,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -170,6 +171,14 @@ def last_name(expression: str) -> str | None:
     return names[-1] if names else None
 
 
+def leaks_in(output: dict[str, Any]) -> set[Finding]:
+    return {
+        Finding(f["file"], f["line"], f["check"], f["subject"], f["message"])
+        for f in output["findings"]
+        if f["check"].endswith(LEAK_CHECKS)
+    }
+
+
 class Project:
     def __init__(self, build: Path, cudaleak: str, scratch: Path, quick: bool) -> None:
         self.build, self.cudaleak, self.scratch = build.resolve(), cudaleak, scratch
@@ -215,12 +224,8 @@ class Project:
         """Checks one source, or else the whole project."""
         command = [self.cudaleak, "check", "--format=json", "--no-baseline", "-p", str(self.build)]
         output = json.loads(self.run([*command, str(source)] if source else command, change))
-        leaks = {
-            Finding(f["file"], f["line"], f["check"], f["subject"], f["message"])
-            for f in output["findings"]
-            if f["check"].endswith(LEAK_CHECKS)
-        }
-        return Results(leaks, {(p["file"], p["function"]) for p in output["not_analysed"]})
+        gaps = {(p["file"], p["function"]) for p in output["not_analysed"]}
+        return Results(leaks_in(output), gaps)
 
     def compiled_calls(self, file: Path) -> dict[int, tuple[Path, bool]]:
         """Preprocesses the file with its calls marked, once for each language that includes it.
