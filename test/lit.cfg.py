@@ -32,6 +32,8 @@ config.substitutions += [
     ("%build", str(build)),
     ("%root", str(source.parent)),
     ("%python", str(build / "venv" / "bin" / "python")),
+    # '%database FILE... -- FLAGS' prints a compilation database.
+    ("%database", f"python3 {source / 'Inputs' / 'database.py'}"),
     ("%verify", f"python3 {source / 'verify.py'}"),
     # '%exits 2 COMMAND' passes only if the command exits with that status.
     ("%exits", f"bash {source / 'Inputs' / 'exits.sh'}"),
