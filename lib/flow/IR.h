@@ -434,6 +434,7 @@ struct Place {
   bool operator==(const Place &) const = default;
 
   const Site &site() const { return In->Sites[Id]; }
+  const std::string &file() const { return In->Strings[site().File]; }
   llvm::StringRef callee() const { return In->Strings[site().Callee]; }
   llvm::StringRef macro() const { return In->Strings[site().Macro]; }
   const Patch &patch() const { return In->Edits[site().Edit]; }
@@ -441,7 +442,7 @@ struct Place {
     if (Id == 0 || site().Edit == 0)
       return std::nullopt;
     report::Edit Result = patch().Change;
-    Result.Where.File = In->Strings[site().File];
+    Result.Where.File = file();
     return Result;
   }
   report::Location location() const {

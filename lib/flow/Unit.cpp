@@ -163,10 +163,10 @@ uint64_t groundOf(llvm::StringRef RealPath) {
 
 std::vector<Owner>
 handledOwners(const Unit &U, llvm::function_ref<bool(llvm::StringRef)> IsIn) {
-  auto FileOf = [&](SiteId At) { return U.Strings[U.Sites[At].File]; };
   std::vector<bool> Handled(U.Records.size());
   for (const Function &F : U.Functions) {
-    if (!F.is(Function::HasBody | Function::HasErrors) || !IsIn(FileOf(F.Site)))
+    if (!F.is(Function::HasBody | Function::HasErrors) ||
+        !IsIn(Place{&U, F.Site}.file()))
       continue;
     Handled[F.Record] = true;
     for (const Instr &I : F.Code)
@@ -176,7 +176,7 @@ handledOwners(const Unit &U, llvm::function_ref<bool(llvm::StringRef)> IsIn) {
   std::vector<Owner> Result;
   for (auto [R, IsHandled] : llvm::zip_equal(U.Records, Handled))
     if (IsHandled && R.IsExternal)
-      Result.push_back({R.Id, FileOf(R.Site)});
+      Result.push_back({R.Id, Place{&U, R.Site}.file()});
   return Result;
 }
 

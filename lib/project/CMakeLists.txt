@@ -40,4 +40,4 @@ cudaleak_library(cudaleakProject
   FixCheck.cpp Folders.cpp Frontend.cpp IncludeScan.cpp IncludeWatcher.cpp
   Inputs.cpp Lookups.cpp Lowering.cpp Order.cpp PreamblePlan.cpp Preambles.cpp
   Program.cpp Project.cpp Snapshot.cpp TextIndex.cpp Workers.cpp
-LINK cudaleakSettings ${CUDALEAK_TIDY_LIBRARY})
+  LINK cudaleakSettings ${CUDALEAK_TIDY_LIBRARY})

@@ -37,7 +37,7 @@ static BitVector findIncomplete(Session &Run, const Inputs &Given,
   std::vector<std::vector<size_t>> Users(Count);
   for (const size_t Index : seq(Count)) {
     const Lowered *Unit = Units.lowered(Index);
-    for (const Need &Each : Unit ? Unit->Needed : std::vector<Need>()) {
+    for (const Need &Each : Unit ? ArrayRef(Unit->Needed) : ArrayRef<Need>()) {
       if (const std::optional<size_t> Definer =
               Table.definer(Index, Each.Symbol))
         Users[*Definer].push_back(Index);

@@ -5,7 +5,6 @@
 
 #include "project/Diff.h"
 #include "project/Languages.h"
-#include "project/Paths.h"
 #include "report/Git.h"
 #include "clang/Basic/CharInfo.h"
 #include "llvm/ADT/StringSet.h"

@@ -219,11 +219,12 @@ private:
   void addBorrowers() {
     std::vector<CompileCommand> All = Result.Commands;
     for (const std::string &File : Borrowers) {
-      Run.Own.add(realPath(File));
-      Result.Named.insert(realPath(File));
+      const std::string Real = realPath(File);
+      Run.Own.add(Real);
+      Result.Named.insert(Real);
       if (isHeader(File)) {
-        ThroughIncluders.push_back(realPath(File));
-        Result.Headers.push_back(commandFor(realPath(File)));
+        ThroughIncluders.push_back(Real);
+        Result.Headers.push_back(commandFor(Real));
       } else {
         All.push_back(commandFor(File));
       }

@@ -30,7 +30,7 @@ Error Program::lower(ArrayRef<size_t> Indices) {
       New.push_back(Index);
       Batch.push_back(*Files[Index].Command);
     }
-  Expected<std::vector<Lowered>> Results = project::lowerAll(Run, Model, Batch);
+  Expected<std::vector<Lowered>> Results = lowerAll(Run, Model, Batch);
   if (!Results)
     return Results.takeError();
   for (auto [Index, Result] : zip_equal(New, *Results))
@@ -46,7 +46,7 @@ Error Program::uniteIfNeeded(size_t Index) {
   const auto Unity = Given.Unities.find(Index);
   if (Unity == Given.Unities.end() || Files[Index].Result->Failure.empty())
     return Error::success();
-  auto Whole = project::lowerAll(Run, Model, Unity->second);
+  auto Whole = lowerAll(Run, Model, Unity->second);
   if (!Whole || !Whole->front().Failure.empty())
     return Whole.takeError();
   for (const auto &[Other, Its] : Given.Unities)
@@ -55,16 +55,6 @@ Error Program::uniteIfNeeded(size_t Index) {
       Files[Other].Result.emplace();
     }
   Files[Index].Result = std::move(Whole->front());
-  return Error::success();
-}
-
-/// \param AreLinks Whether their text says that they call or are called.
-Error Program::lowerAll(const std::set<size_t> &Indices, bool AreLinks) {
-  if (Error Failure = lower(to_vector(Indices)))
-    return Failure;
-  for (size_t Index : Indices)
-    if (AreLinks && !Files[Index].Result->Failure.empty())
-      BrokenLinks.insert(Index);
   return Error::success();
 }
 
@@ -91,8 +81,8 @@ void Program::guessMains() {
 
 /// The files that may define what \p For need and no lowered file defines, or
 /// else those that may share a field or record with them.
-std::set<size_t> Program::findProviders(ArrayRef<size_t> For, Search Find,
-                                        bool OfShared) {
+std::set<size_t> Program::findProviders(ArrayRef<size_t> For, Search Find) {
+  const bool OfShared = Find == &TextIndex::users;
   const LinkTable Table = link();
   StringSet<> Names;
   std::vector<std::pair<size_t, StringRef>> Needs;
@@ -122,15 +112,14 @@ Error Program::lowerCallees(ArrayRef<size_t> Judged) {
   guessMains();
   // Its callers decide whether a failure ends the process. They, and who else
   // uses a field, matter only to a file that is judged.
-  std::set<size_t> Next =
-      findProviders(Judged, &TextIndex::users, /*OfShared=*/true);
+  std::set<size_t> Next = findProviders(Judged, &TextIndex::users);
   for (const LinkTable Table = link(); const size_t Index : Judged) {
     Next.insert(Index);
     for (const size_t Other : Table.program(Index))
       Next.insert(Other);
   }
   for (std::set<size_t> Seen; !Next.empty();) {
-    if (Error Failure = lowerAll(Next, /*AreLinks=*/false))
+    if (Error Failure = lower(to_vector(Next)))
       return Failure;
     std::vector<size_t> Newest;
     for (const size_t Index : std::exchange(Next, {}))
@@ -138,8 +127,8 @@ Error Program::lowerCallees(ArrayRef<size_t> Judged) {
         Newest.push_back(holder(Index));
     for (const Search Find :
          {&TextIndex::definers, &TextIndex::hiddenDefiners}) {
-      std::set<size_t> Found = findProviders(Newest, Find, /*OfShared=*/false);
-      if (Error Failure = lowerAll(Found, /*AreLinks=*/false))
+      std::set<size_t> Found = findProviders(Newest, Find);
+      if (Error Failure = lower(to_vector(Found)))
         return Failure;
       noteBrokenDefiners(Newest, Found);
       Next.merge(Found);
@@ -195,8 +184,11 @@ Expected<std::vector<size_t>> Program::lowerCallers(ArrayRef<size_t> Of) {
               Files[Test].Target == Files[Callee].Target)
             Candidates.insert(Test);
     }
-    if (Error Failure = lowerAll(Candidates, /*AreLinks=*/true))
+    if (Error Failure = lower(to_vector(Candidates)))
       return Failure;
+    for (const size_t Candidate : Candidates)
+      if (!Files[Candidate].Result->Failure.empty())
+        BrokenLinks.insert(Candidate);
     for (const LinkTable Table = link(); const size_t Candidate : Candidates)
       if (const size_t Caller = holder(Candidate);
           any_of(Files[Caller].Result->Needed, [&](const Need &Each) {
@@ -238,7 +230,7 @@ Expected<std::vector<size_t>> Program::lowerOwners(ArrayRef<size_t> Roots,
   }
   for (const std::string &File : Given.Named)
     RootGrounds.push_back(flow::groundOf(File));
-  if (Error Failure = lowerAll(Candidates, /*AreLinks=*/false))
+  if (Error Failure = lower(to_vector(Candidates)))
     return Failure;
   std::vector<size_t> Owners;
   for (const size_t Candidate : Candidates)
@@ -269,7 +261,7 @@ Expected<std::vector<size_t>> Program::lowerDependents(ArrayRef<size_t> Roots) {
   for (const LinkTable Table = link(); const size_t Root : Roots)
     for (const size_t Other : Table.program(Root))
       All.insert(Other);
-  if (Error Failure = lowerAll(All, /*AreLinks=*/false))
+  if (Error Failure = lower(to_vector(All)))
     return Failure;
   SetVector<size_t> Result;
   for (const size_t Index : All)

@@ -65,15 +65,13 @@ private:
 
   void guessMains();
   llvm::Error uniteIfNeeded(size_t Index);
-  llvm::Error lowerAll(const std::set<size_t> &Indices, bool AreLinks);
   llvm::Expected<std::vector<size_t>> lowerCallers(llvm::ArrayRef<size_t> Of);
   llvm::Expected<std::vector<size_t>>
   lowerOwners(llvm::ArrayRef<size_t> Roots, llvm::ArrayRef<size_t> Callers);
   void noteBrokenDefiners(llvm::ArrayRef<size_t> Callers,
                           const std::set<size_t> &Candidates);
   using Search = TextIndex::Matches (TextIndex::*)(const llvm::StringSet<> &);
-  std::set<size_t> findProviders(llvm::ArrayRef<size_t> For, Search,
-                                 bool OfShared);
+  std::set<size_t> findProviders(llvm::ArrayRef<size_t> For, Search);
 
   Session &Run;
   const model::Model &Model;

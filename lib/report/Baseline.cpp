@@ -5,7 +5,6 @@
 #include "report/Baseline.h"
 #include "report/JSON.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

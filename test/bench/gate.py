@@ -11,7 +11,6 @@ run, so that they cannot profit from what it leaves in the cache.
 Each project must be a Git checkout. No source is written to.
 """
 
-import argparse
 import itertools
 import json
 import random
@@ -21,7 +20,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from recall import Call, Change, Project, delete, leaks_in
+from recall import Call, Change, Project, delete, deletion_options, leaks_in
 
 GATES = ("hook", "diff")
 
@@ -56,13 +55,7 @@ def try_deletions(project: Project, calls: list[Call]) -> Iterator[dict[str, boo
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "builds", nargs="+", type=Path, help="build folders, each at the top of its project"
-    )
-    parser.add_argument("--cudaleak", default="cudaleak", help="the command to measure")
-    parser.add_argument("--count", type=int, default=100, help="deletions in all (default: 100)")
-    parser.add_argument("--seed", type=int, default=1, help="chooses the calls (default: 1)")
+    parser = deletion_options(__doc__, count=100)
     parser.add_argument(
         "--max-includers",
         type=int,

@@ -301,14 +301,21 @@ def summary(name: str, totals: Counter[str]) -> str:
     return f"{name}: {found} of {tried} found{share}, {totals['skipped']} skipped"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def deletion_options(description: str | None, count: int) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
         "builds", nargs="+", type=Path, help="build folders, each at the top of its project"
     )
     parser.add_argument("--cudaleak", default="cudaleak", help="the command to measure")
-    parser.add_argument("--count", type=int, default=200, help="deletions in all (default: 200)")
+    parser.add_argument(
+        "--count", type=int, default=count, help="deletions in all (default: %(default)s)"
+    )
     parser.add_argument("--seed", type=int, default=1, help="chooses the calls (default: 1)")
+    return parser
+
+
+def main() -> None:
+    parser = deletion_options(__doc__, count=200)
     parser.add_argument(
         "--quick",
         action="store_true",

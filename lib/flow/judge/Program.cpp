@@ -123,12 +123,11 @@ const Function *Program::definition(const Function &F) {
 static std::vector<const Unit *> withSameRecord(std::vector<const Unit *> Units,
                                                 const Record &R,
                                                 const Unit &In) {
-  const std::string &File = In.Strings[In.Sites[R.Site].File];
+  const std::string &File = Place{&In, R.Site}.file();
   llvm::erase_if(Units, [&](const Unit *Other) {
     return llvm::none_of(Other->Records, [&](const Record &Theirs) {
-      return Theirs.Id == R.Id &&
-             (Theirs.Header == R.Header ||
-              Other->Strings[Other->Sites[Theirs.Site].File] == File);
+      return Theirs.Id == R.Id && (Theirs.Header == R.Header ||
+                                   Place{Other, Theirs.Site}.file() == File);
     });
   });
   return Units;
@@ -252,7 +251,7 @@ const Program::Files &Program::reachedFiles(const Function &Definition) {
         for (const Function *F : Members) {
           const Unit &In = *F->Parent;
           llvm::append_values(All, groundOf(In.File),
-                              groundOf(In.Strings[In.Sites[F->Site].File]));
+                              groundOf(Place{&In, F->Site}.file()));
           for (const Function *Callee : callees(*F))
             if (const Files *Theirs = Known(*Callee))
               llvm::append_range(All, *Theirs);

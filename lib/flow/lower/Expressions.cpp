@@ -12,6 +12,11 @@ using namespace clang;
 
 namespace cudaleak::flow {
 
+/// A made-up address that is not null, and is equal for equal texts.
+static int64_t addressFor(StringRef Text) {
+  return static_cast<int64_t>(llvm::xxh3_64bits(Text) >> 2 | 1U << 20);
+}
+
 /// An expression nested deeper than this has an unknown value.
 static constexpr unsigned MaxNesting = 400;
 
@@ -214,12 +219,9 @@ Reg Lowering::lowerExpression(const Expr &E, Reg Into) {
         std::clamp(cast<FloatingLiteral>(E).getValueAsApproximateDouble() * 1e6,
                    -1e18, 1e18)));
   case Stmt::StringLiteralClass:
-    return constant(static_cast<int64_t>(
-        llvm::xxh3_64bits(cast<StringLiteral>(E).getBytes()) >> 2 | 1U << 20));
+    return constant(addressFor(cast<StringLiteral>(E).getBytes()));
   case Stmt::AddrLabelExprClass:
-    return constant(static_cast<int64_t>(
-        llvm::xxh3_64bits(cast<AddrLabelExpr>(E).getLabel()->getName()) >> 2 |
-        1U << 20));
+    return constant(addressFor(cast<AddrLabelExpr>(E).getLabel()->getName()));
   case Stmt::CoawaitExprClass:
   case Stmt::CoyieldExprClass:
   case Stmt::DependentCoawaitExprClass: {

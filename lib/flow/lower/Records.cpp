@@ -21,6 +21,13 @@ static const RecordDecl &patternOf(const RecordDecl &Struct) {
   return *(Pattern ? Pattern : &Struct);
 }
 
+uint64_t UnitBuilder::identity(const RecordDecl &Pattern) {
+  auto [Known, IsNew] = Identities.try_emplace(&Pattern);
+  if (IsNew)
+    Known->second = identityOf(Pattern);
+  return Known->second;
+}
+
 uint32_t UnitBuilder::record(const RecordDecl *Struct) {
   Struct = Struct ? Struct->getDefinition() : nullptr;
   if (!Struct || Types.isModelled(*Struct))
@@ -31,7 +38,7 @@ uint32_t UnitBuilder::record(const RecordDecl *Struct) {
   const uint32_t Index = U.Records.size();
   const SourceLocation Where = Pattern.getLocation();
   const bool IsExternal = !Ctx.getSourceManager().isInMainFile(Where);
-  U.Records.push_back({.Id = identityOf(Pattern),
+  U.Records.push_back({.Id = identity(Pattern),
                        .Name = displayName(*Struct),
                        .Site = Places.at(Where),
                        .IsExternal = IsExternal,
@@ -48,13 +55,10 @@ uint32_t UnitBuilder::field(const FieldDecl &Member) {
   const auto *Class = dyn_cast<CXXRecordDecl>(Member.getParent());
   const bool IsCapture = Class && Class->isLambda();
   // The field's own USR would name the instantiation that it is in.
-  const RecordDecl &Pattern = patternOf(*Member.getParent());
-  auto [Parent, IsNew] = Identities.try_emplace(&Pattern);
-  if (IsNew)
-    Parent->second = identityOf(Pattern);
+  const uint64_t Parent = identity(patternOf(*Member.getParent()));
   const StringRef Name = Catalog::nameOf(&Member);
   Field New{
-      .Id = llvm::xxh3_64bits((Twine(Parent->second) + "@" + Name +
+      .Id = llvm::xxh3_64bits((Twine(Parent) + "@" + Name +
                                Twine(Name.empty() ? Member.getFieldIndex() : 0))
                                   .str()),
       .Name = Name.str(),

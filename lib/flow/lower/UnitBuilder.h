@@ -57,6 +57,7 @@ private:
   void lowerPending();
   void lowerBody(const clang::FunctionDecl &, uint32_t Index);
   bool mayAcquire(const clang::FunctionDecl &);
+  uint64_t identity(const clang::RecordDecl &Pattern);
   bool holdsError(const clang::FunctionDecl &) const;
   uint32_t flagsOf(const clang::FunctionDecl &);
   std::string symbolOf(const clang::FunctionDecl &);
