@@ -15,7 +15,7 @@ cudaleak_library(cudaleakChecks
   UnreleasedMember.cpp
   UnreleasedResource.cpp
   UseAfterRelease.cpp
-  LINK cudaleakFlow cudaleakReport)
+  LINK cudaleakOwnership)
 target_precompile_headers(cudaleakChecks PRIVATE
   <llvm/ADT/ArrayRef.h>
   <llvm/ADT/StringRef.h>)

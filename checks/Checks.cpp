@@ -20,25 +20,24 @@ llvm::ArrayRef<const Check *> allChecks() {
   return All;
 }
 
-std::vector<report::Finding> Check::run(const flow::Facts &Facts) const {
-  std::vector<report::Finding> Findings;
+std::vector<Finding> Check::run(const flow::Facts &Facts) const {
+  std::vector<Finding> Findings;
   for (const Defect &D : Facts.Defects) {
     const std::optional<Wording> Words = word(D);
     if (!Words)
       continue;
-    report::Finding &F = Findings.emplace_back(report::Finding{D.Where,
-                                                               name().str(),
-                                                               Words->Message,
-                                                               D.Scope,
-                                                               D.Subject,
-                                                               {},
-                                                               D.Fix,
-                                                               D.Acquisition,
-                                                               D.Failure,
-                                                               D.Known});
+    Finding &F = Findings.emplace_back(Finding{D.Where,
+                                               name().str(),
+                                               Words->Message,
+                                               D.Scope,
+                                               D.Subject,
+                                               {},
+                                               D.Fix,
+                                               D.Acquisition,
+                                               D.Failure,
+                                               D.Known});
     for (const flow::Step &S : D.Steps)
-      if (report::Note N{S.Where, describe(S, D)};
-          !llvm::is_contained(F.Notes, N))
+      if (Note N{S.Where, describe(S, D)}; !llvm::is_contained(F.Notes, N))
         F.Notes.push_back(std::move(N));
     if (D.Fix.empty())
       F.Notes.push_back({D.Where, Words->Advice});

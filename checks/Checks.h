@@ -5,7 +5,7 @@
 #ifndef CUDALEAK_CHECKS_CHECKS_H
 #define CUDALEAK_CHECKS_CHECKS_H
 
-#include "flow/Facts.h"
+#include "flow/exec/Facts.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include <optional>
@@ -27,7 +27,7 @@ public:
   virtual llvm::StringRef name() const = 0;
 
   /// This check's findings among \p Facts.
-  std::vector<report::Finding> run(const flow::Facts &Facts) const;
+  std::vector<Finding> run(const flow::Facts &Facts) const;
 
 private:
   /// Nothing if the defect is another check's.

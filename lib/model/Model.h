@@ -92,7 +92,7 @@ struct Condition {
   bool IsNegated = false;
 };
 
-struct Effect {
+struct Clause {
   Action Does = Action::Borrow;
   /// One resource, or for Release and Undo all that the call accepts.
   std::vector<ResourceId> Resources;
@@ -115,7 +115,7 @@ struct Function {
   /// The file name of the header that declares it, if the table gives one.
   std::string Header;
   /// In the order in which they happen.
-  std::vector<Effect> Effects;
+  std::vector<Clause> Clauses;
   /// The row's own value, else its library's.
   ContextUse Context = ContextUse::None;
   /// It initialises, selects or queries a device, or describes an error.

@@ -133,7 +133,7 @@ static Error misuse(const Verb &V, const Twine &Cause) {
 }
 
 static Error parseResources(StringRef Names, const Verb &V, const Model &M,
-                            Effect &Into) {
+                            Clause &Into) {
   for (StringRef Name : split(Names, '|')) {
     std::optional<ResourceId> Id = M.resourceNamed(Name);
     if (!Id) {
@@ -154,7 +154,7 @@ static Error parseResources(StringRef Names, const Verb &V, const Model &M,
 
 /// Takes `if arg0 == 1` or `unless arg1->flags & 4` off the end of a clause.
 static Error parseCondition(const Verb &V, ArrayRef<StringRef> &Words,
-                            Effect &Into) {
+                            Clause &Into) {
   const auto *Start =
       find_if(drop_begin(Words, V.Kinds && !Words.empty() ? 1 : 0),
               [](StringRef Word) { return Word == "if" || Word == "unless"; });
@@ -177,7 +177,7 @@ static Error parseCondition(const Verb &V, ArrayRef<StringRef> &Words,
 }
 
 static Error parseEffect(const Verb &V, ArrayRef<StringRef> Words,
-                         const Model &M, Effect &Into) {
+                         const Model &M, Clause &Into) {
   Into.Does = V.Does;
   if (Error E = parseCondition(V, Words, Into))
     return E;
@@ -235,7 +235,7 @@ static Error parseClause(StringRef Clause, const Model &M, Function &Into) {
   for (const Verb &V : Verbs)
     if (V.Word == Words.front())
       return parseEffect(V, ArrayRef(Words).drop_front(), M,
-                         Into.Effects.emplace_back());
+                         Into.Clauses.emplace_back());
   if (Words.front() == IfNullWord) {
     if (Words.size() != 2 ||
         !consumeArgument(Words[1], Into.NeedsContextIfNull.emplace()) ||

@@ -279,7 +279,7 @@ private:
     if (Error E = parseRow(R.Clauses, M, F))
       return fail(R.Where, toString(std::move(E)));
     // By default a fix-it calls the first function that releases a resource.
-    for (const Effect &E : F.Effects)
+    for (const Clause &E : F.Clauses)
       if (is_contained({Action::Release, Action::Undo, Action::Switch}, E.Does))
         if (std::string &Usual = M.Resources[E.Resources.front()].Release;
             Usual.empty())

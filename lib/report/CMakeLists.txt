@@ -1,6 +1,7 @@
 cudaleak_library(cudaleakReport
-  Baseline.cpp CodeQuality.cpp Files.cpp Fingerprint.cpp Git.cpp HTML.cpp
-  JSON.cpp Nearest.cpp Pages.cpp Results.cpp SARIF.cpp Sources.cpp Text.cpp)
+  Baseline.cpp CodeQuality.cpp Fingerprint.cpp Git.cpp HTML.cpp JSON.cpp
+  Pages.cpp Results.cpp SARIF.cpp Sources.cpp Text.cpp
+  LINK cudaleakSupport)
 target_include_directories(cudaleakReport PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(cudaleakReport PRIVATE
                            CUDALEAK_VERSION="${PROJECT_VERSION}")

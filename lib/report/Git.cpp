@@ -4,7 +4,7 @@
 /// out, so the working tree and the index stay as they are.
 
 #include "report/Git.h"
-#include "report/Files.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"

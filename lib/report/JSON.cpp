@@ -7,8 +7,9 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
+using namespace cudaleak::report;
 
-namespace cudaleak::report {
+namespace cudaleak {
 
 constexpr int FormatVersion = 1;
 /// No format of ours nests more than five deep.
@@ -47,12 +48,12 @@ static bool fromJSON(const json::Value &V, Edit &E, json::Path P) {
          O.map("text", E.Text);
 }
 
-static json::Value toJSON(const Call &C) {
+static json::Value toJSON(const SourceCall &C) {
   return located(C.Where,
                  {{"last_line", C.LastLine}, {"callee", validUTF8(C.Callee)}});
 }
 
-static bool fromJSON(const json::Value &V, Call &C, json::Path P) {
+static bool fromJSON(const json::Value &V, SourceCall &C, json::Path P) {
   json::ObjectMapper O(V, P);
   return mapLocation(O, C.Where) && O.map("last_line", C.LastLine) &&
          O.map("callee", C.Callee);
@@ -78,6 +79,10 @@ bool fromJSON(const json::Value &V, Finding &F, json::Path P) {
          O.mapOptional("acquisition", F.Acquisition) &&
          O.mapOptional("failure", F.Failure);
 }
+
+} // namespace cudaleak
+
+namespace cudaleak::report {
 
 json::Value toJSON(const Skipped &S) {
   return located(S.Where, {{"function", validUTF8(S.Function)},

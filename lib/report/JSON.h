@@ -8,10 +8,15 @@
 #include "report/Results.h"
 #include "llvm/Support/JSON.h"
 
-namespace cudaleak::report {
+namespace cudaleak {
 
 llvm::json::Value toJSON(const Finding &);
 bool fromJSON(const llvm::json::Value &, Finding &, llvm::json::Path);
+
+} // namespace cudaleak
+
+namespace cudaleak::report {
+
 llvm::json::Value toJSON(const Skipped &);
 bool fromJSON(const llvm::json::Value &, Skipped &, llvm::json::Path);
 

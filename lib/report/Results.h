@@ -5,7 +5,7 @@
 #ifndef CUDALEAK_REPORT_RESULTS_H
 #define CUDALEAK_REPORT_RESULTS_H
 
-#include "report/Finding.h"
+#include "support/Finding.h"
 
 namespace cudaleak::report {
 

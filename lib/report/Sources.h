@@ -5,7 +5,7 @@
 #ifndef CUDALEAK_REPORT_SOURCES_H
 #define CUDALEAK_REPORT_SOURCES_H
 
-#include "report/Finding.h"
+#include "support/Finding.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringMap.h"
 #include <map>

@@ -58,7 +58,7 @@ enum class Kind : uint32_t {
   // A string and its terminator follow the Record.
   Text,
   Problem, ///< Why the process could not be observed in full.
-  // The Record starts a Site.
+  // The Record starts a SiteRecord.
   Held,     ///< Acquires handles.
   Open,     ///< Activates a scope.
   Switched, ///< Moves a switch away from a value that was saved.
@@ -83,7 +83,7 @@ struct Frame {
 };
 
 /// Its frames follow it, innermost first.
-struct Site {
+struct SiteRecord {
   Record Head;
   /// The same in every run of the same binaries.
   uint64_t Hash;

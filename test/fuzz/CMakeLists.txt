@@ -15,6 +15,6 @@ function(cudaleak_fuzzer name source)
   add_test(NAME ${name} COMMAND ${name} -seed=1 -runs=20000)
 endfunction()
 
-cudaleak_fuzzer(CommandFuzzer CommandFuzzer.cpp cudaleakProject)
+cudaleak_fuzzer(CommandFuzzer CommandFuzzer.cpp cudaleakDriver)
 cudaleak_fuzzer(LedgerFuzzer LedgerFuzzer.cpp cudaleakLauncher)
 cudaleak_fuzzer(ModelFuzzer ModelFuzzer.cpp cudaleakModel)

@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   if (!Mistake.empty() && !Mistake.starts_with("fuzz.yaml:"))
     std::abort();
   for (const Function &F : M.functions())
-    for (const Effect &E : F.Effects)
+    for (const Clause &E : F.Clauses)
       for (ResourceId Id : E.Resources)
         if (Id >= M.resources().size())
           std::abort();

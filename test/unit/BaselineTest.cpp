@@ -8,6 +8,7 @@
 #include <random>
 
 using namespace llvm;
+using namespace cudaleak;
 using namespace cudaleak::report;
 using testing::ElementsAre;
 using testing::HasSubstr;

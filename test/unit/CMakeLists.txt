@@ -10,6 +10,6 @@ target_compile_definitions(ModelTests PRIVATE
                            CUDALEAK_CUDA_INCLUDE="${cuda_include}")
 cudaleak_unittest(LedgerTests LedgerTest.cpp LINK cudaleakLauncher)
 cudaleak_unittest(ProjectTests CommandsTest.cpp ProjectTest.cpp
-                  LINK cudaleakProject)
+                  LINK cudaleakDriver)
 target_compile_definitions(ProjectTests PRIVATE
                            CUDALEAK_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")

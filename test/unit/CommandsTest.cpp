@@ -2,8 +2,8 @@
 /// \file
 /// Tests the reading of nvcc's, GCC's and Clang's command lines.
 
-#include "project/Nvcc.h"
-#include "project/Translate.h"
+#include "project/commands/Nvcc.h"
+#include "project/commands/Translate.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"

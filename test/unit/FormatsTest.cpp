@@ -7,6 +7,7 @@
 #include "report/SARIF.h"
 
 using namespace llvm;
+using namespace cudaleak;
 using namespace cudaleak::report;
 using testing::HasSubstr;
 using testing::Not;

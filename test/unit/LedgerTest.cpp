@@ -16,17 +16,17 @@ struct Sample {
   ledger::Header Head{ledger::Magic, ledger::Version, 1, sizeof(Sample)};
   ledger::Record TextHead{Kind::Text, 16};
   char Text[8] = "name";
-  ledger::Site Where{{Kind::Held, sizeof Where + sizeof(ledger::Frame)},
-                     7,
-                     3,
-                     2,
-                     64,
-                     0,
-                     0,
-                     0,
-                     0,
-                     sizeof Head,
-                     sizeof Head};
+  ledger::SiteRecord Where{{Kind::Held, sizeof Where + sizeof(ledger::Frame)},
+                           7,
+                           3,
+                           2,
+                           64,
+                           0,
+                           0,
+                           0,
+                           0,
+                           sizeof Head,
+                           sizeof Head};
   ledger::Frame Call{0x1234, sizeof Head};
 
   std::string bytes() const {
@@ -40,7 +40,7 @@ std::string errorIn(const Sample &S) {
 
 TEST(Ledger, AddsUpProcesses) {
   Ledger One = cantFail(parseLedger(Sample().bytes()));
-  std::vector<Site> Sum = mergeSites({One, One});
+  std::vector<Tally> Sum = mergeSites({One, One});
   ASSERT_EQ(Sum.size(), 1U);
   EXPECT_EQ(Sum[0].Live, 4U);
   EXPECT_EQ(Sum[0].Bytes, 128U);

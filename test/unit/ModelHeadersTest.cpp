@@ -38,7 +38,7 @@ const Installed &installed() {
   return All;
 }
 
-void expectFits(const Effect &E, const Prototype &P, StringRef Symbol) {
+void expectFits(const Clause &E, const Prototype &P, StringRef Symbol) {
   // These give a `void *`, whose pointee only the callee knows.
   if (E.Does == Action::Take || E.Does == Action::Measure) {
     ASSERT_LT(E.On.Arg, P.Parameters.size()) << Symbol.str();
@@ -57,7 +57,7 @@ TEST(ModelHeaders, EveryOperandFitsItsPrototype) {
     const Function *Row = Tables.function(Symbol);
     if (!Row)
       continue;
-    for (const Effect &E : Row->Effects)
+    for (const Clause &E : Row->Clauses)
       expectFits(E, P, Symbol);
     if (Row->NeedsContextIfNull)
       EXPECT_THAT(P.Parameters.at(*Row->NeedsContextIfNull).Type.Spelling,
@@ -72,7 +72,7 @@ TEST(ModelHeaders, AcquireAndReleaseAgreeOnTheHandleType) {
   std::map<ResourceId, std::pair<std::string, std::string>> FirstSeen;
   for (const auto &[Symbol, P] : Declared) {
     const Function *Row = Tables.function(Symbol);
-    for (const Effect &E : Row ? Row->Effects : std::vector<Effect>()) {
+    for (const Clause &E : Row ? Row->Clauses : std::vector<Clause>()) {
       if ((E.Does != Action::Acquire && E.Does != Action::Release) ||
           E.On.Where == Operand::Form::Result || !E.On.Fields.empty())
         continue;

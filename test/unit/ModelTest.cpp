@@ -57,7 +57,7 @@ TEST(Model, ARowInheritsItsLibrarysContext) {
 TEST(Model, AFixUsesTheAPIThatAcquired) {
   Model M = builtIn();
   auto ReleaseFor = [&](StringRef Name) {
-    return M.resources()[M.function(Name)->Effects[0].Resources[0]].Release;
+    return M.resources()[M.function(Name)->Clauses[0].Resources[0]].Release;
   };
   EXPECT_EQ(ReleaseFor("cudaMalloc"), "cudaFree");
   EXPECT_EQ(ReleaseFor("cuMemAlloc"), "cuMemFree");
@@ -92,21 +92,21 @@ version: 1
   EXPECT_EQ(Slot.Null, -1);
   EXPECT_TRUE(Slot.IsMemory);
 
-  const Effect &Get = M.function("pool::get")->Effects.at(0);
+  const Clause &Get = M.function("pool::get")->Clauses.at(0);
   EXPECT_EQ(Get.On.Where, Form::Result);
   EXPECT_THAT(Get.Bytes.at(1).Fields, ElementsAre("count"));
-  const std::vector<Effect> &Fill = M.function("fill")->Effects;
+  const std::vector<Clause> &Fill = M.function("fill")->Clauses;
   EXPECT_EQ(Fill.at(0).On.Where, Form::Array);
   EXPECT_EQ(Fill.at(0).On.Arg, 2U);
   EXPECT_EQ(Fill.at(0).On.CountArg, 1U);
   EXPECT_EQ(Fill.at(1).On.Where, Form::Address);
   EXPECT_THAT(Fill.at(1).On.Fields, ElementsAre("a", "b"));
-  EXPECT_EQ(M.function("put")->Effects.at(0).Resources.size(), 2U);
+  EXPECT_EQ(M.function("put")->Clauses.at(0).Resources.size(), 2U);
 }
 
 TEST(Model, AUsersRowReplacesABuiltInOne) {
   Model M = with("version: 1\nfunctions: {cudaMalloc: borrow}");
-  EXPECT_EQ(M.function("cudaMalloc")->Effects.at(0).Does, Action::Borrow);
+  EXPECT_EQ(M.function("cudaMalloc")->Clauses.at(0).Does, Action::Borrow);
 }
 
 TEST(Model, AcceptsByteOrderMarkCRLFAndLatin1) {

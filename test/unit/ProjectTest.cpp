@@ -3,18 +3,19 @@
 /// Tests the parts of lib/project that decide without Clang: linking, outlines,
 /// the plan of preambles, workers and fixes.
 
-#include "project/Exclusions.h"
-#include "project/Fix.h"
-#include "project/Linking.h"
-#include "project/Outline.h"
-#include "project/PreamblePlan.h"
-#include "project/Respelling.h"
-#include "project/Workers.h"
-#include "report/Files.h"
+#include "driver/Fix.h"
+#include "project/cache/Outline.h"
+#include "project/cache/Respelling.h"
+#include "project/config/Exclusions.h"
+#include "project/link/Linking.h"
+#include "project/preamble/PreamblePlan.h"
+#include "support/Files.h"
+#include "support/Workers.h"
 #include "llvm/Support/FileSystem.h"
 #include "gmock/gmock.h"
 
 using namespace cudaleak;
+using namespace cudaleak::driver;
 using namespace cudaleak::project;
 using namespace testing;
 using llvm::StringRef;
@@ -218,23 +219,23 @@ class FixTest : public Test {
 protected:
   void SetUp() override {
     ASSERT_FALSE(llvm::sys::fs::createTemporaryFile("fix", "cu", File));
-    cantFail(report::replaceFile(File, "abcdef\n"));
+    cantFail(replaceFile(File, "abcdef\n"));
   }
   void TearDown() override { EXPECT_FALSE(llvm::sys::fs::remove(File)); }
 
-  report::Edit edit(unsigned Column, unsigned Length, StringRef Text) {
+  Edit edit(unsigned Column, unsigned Length, StringRef Text) {
     return {{File.str().str(), 1, Column}, Length, Text.str()};
   }
 
   /// The file's text afterwards, or the error.
   std::string
-  apply(const std::vector<std::vector<report::Edit>> &Fixes,
+  apply(const std::vector<std::vector<Edit>> &Fixes,
         llvm::sys::TimePoint<> Analysed = std::chrono::system_clock::now()) {
-    std::vector<report::Finding> Findings;
-    for (const std::vector<report::Edit> &Fix : Fixes)
+    std::vector<Finding> Findings;
+    for (const std::vector<Edit> &Fix : Fixes)
       Findings.emplace_back().Fix = Fix;
     auto Check =
-        [](llvm::ArrayRef<const report::Finding *>,
+        [](llvm::ArrayRef<const Finding *>,
            const report::Overlay &Texts) -> llvm::Expected<std::string> {
       return StringRef(Texts.begin()->second).contains('!') ? "it shouts" : "";
     };

@@ -4,10 +4,11 @@
 
 #include "ReportFixture.h"
 #include "report/JSON.h"
-#include "report/Nearest.h"
 #include "report/Text.h"
+#include "support/Nearest.h"
 
 using namespace llvm;
+using namespace cudaleak;
 using namespace cudaleak::report;
 using testing::HasSubstr;
 

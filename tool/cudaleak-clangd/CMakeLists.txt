@@ -1,6 +1,6 @@
 cudaleak_clang_tool(cudaleak-clangd Main.cpp Preamble.cpp
   ARCHIVES clangdMain clangDaemon clangdSupport)
-target_link_libraries(cudaleak-clangd PRIVATE cudaleakProject)
+target_link_libraries(cudaleak-clangd PRIVATE cudaleakParse)
 # Nothing refers to the refactorings: they register themselves.
 target_link_options(cudaleak-clangd PRIVATE
   LINKER:--whole-archive,${LLVM_LIBRARY_DIR}/libclangDaemonTweaks.a,--no-whole-archive)

@@ -4,11 +4,11 @@
 /// understood. clangd installs no headers, so what is used of it is declared
 /// here. test/adopt/clangd.test fails if a wrapper stops taking effect.
 
-#include "checks/tidy/Host.h"
 #include "clang-tidy/ClangTidyOptions.h"
-#include "project/Settings.h"
-#include "project/TranslatedDatabase.h"
+#include "project/commands/TranslatedDatabase.h"
+#include "project/config/Settings.h"
 #include "tool/Wrap.h"
+#include "tool/tidy-module/Host.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;

@@ -3,8 +3,8 @@
 /// Keeps the bodies of helpers in headers, which clangd's preamble would skip,
 /// and lets Clang read nvcc's spellings.
 
-#include "project/Bodies.h"
-#include "project/Respelling.h"
+#include "project/cache/Respelling.h"
+#include "project/parse/Bodies.h"
 #include "tool/Wrap.h"
 #include "clang/AST/DeclGroup.h"
 #include "clang/Frontend/CompilerInstance.h"

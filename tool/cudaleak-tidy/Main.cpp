@@ -5,9 +5,9 @@
 
 #include "clang-tidy/ClangTidy.h"
 #include "clang-tidy/tool/ClangTidyMain.h"
-#include "project/Paths.h"
-#include "project/Respelling.h"
-#include "project/TranslatedDatabase.h"
+#include "project/cache/Respelling.h"
+#include "project/commands/TranslatedDatabase.h"
+#include "support/Paths.h"
 #include "tool/Wrap.h"
 #include "clang/Tooling/CommonOptionsParser.h"
 
@@ -92,7 +92,7 @@ runTranslated(ClangTidyContext &Context, const CompilationDatabase &Adjusted,
   std::vector<std::string> Translatable;
   for (const std::string &File : Inputs) {
     size_t ErrorsBefore = Errors.size();
-    Database.getCompileCommands(project::absolutePath(File));
+    Database.getCompileCommands(absolutePath(File));
     if (Errors.size() == ErrorsBefore)
       Translatable.push_back(File);
   }

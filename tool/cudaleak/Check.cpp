@@ -2,8 +2,8 @@
 /// \file
 /// `cudaleak check`: finds leaks and broken cleanup in a project's sources.
 
-#include "project/Cache.h"
-#include "project/FixCheck.h"
+#include "driver/FixCheck.h"
+#include "project/cache/Cache.h"
 #include "tool/cudaleak/Totals.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -32,7 +32,7 @@ Command &checkCommand() {
 static cl::OptionCategory InputOptions("Options for what to check");
 static cl::OptionCategory SpeedOptions("Options for speed and limits");
 static const cl::sub InCheck(checkCommand());
-static const project::Request Defaults;
+static const driver::Request Defaults;
 
 static cl::list<std::string>
     Paths(cl::Positional, cl::desc("[<file or folder>...] [-- <flags>]"),
@@ -116,12 +116,12 @@ static std::string chooseCache() {
   return sys::fs::create_directories(Default) ? "" : Default;
 }
 
-static Expected<project::Request> readOptions(ArrayRef<std::string> Flags) {
+static Expected<driver::Request> readOptions(ArrayRef<std::string> Flags) {
   for (const cl::opt<unsigned> *Limit : {&CacheSize, &Timeout, &MaxMemory})
     if (*Limit == 0)
       return createStringError("--" + Limit->ArgStr + " must be at least 1");
 
-  project::Request Asked;
+  driver::Request Asked;
   Asked.Paths = Paths;
   Asked.Database = Database;
   if (hasSeparator())
@@ -145,12 +145,12 @@ static Expected<project::Request> readOptions(ArrayRef<std::string> Flags) {
 }
 
 static Expected<int> checkMain(ArrayRef<std::string> Flags) {
-  Expected<project::Request> Asked = readOptions(Flags);
+  Expected<driver::Request> Asked = readOptions(Flags);
   if (!Asked)
     return Asked.takeError();
 
   sys::TimePoint<> Start = std::chrono::system_clock::now();
-  Expected<project::Outcome> Found = project::check(*Asked);
+  Expected<driver::Outcome> Found = driver::check(*Asked);
   if (!Found)
     return Found.takeError();
   Expected<Published> Run = publish(*Asked, *Found);
@@ -161,8 +161,8 @@ static Expected<int> checkMain(ArrayRef<std::string> Flags) {
   if (Statistics)
     printStatistics(Found->Fates, Found->Spent);
   if (Fix) {
-    Expected<project::Fixed> Done =
-        project::applyCheckedFixes(Run->Shown.Findings, *Asked, *Found, Start);
+    Expected<driver::Fixed> Done =
+        driver::applyCheckedFixes(Run->Shown.Findings, *Asked, *Found, Start);
     if (!Done)
       return Done.takeError();
     printFixed(*Done);

@@ -2,11 +2,11 @@
 /// \file
 /// `cudaleak compile-db`: rewrites a build's commands for stock Clang tools.
 
-#include "project/Database.h"
-#include "project/Languages.h"
-#include "project/Translate.h"
-#include "report/Files.h"
+#include "project/commands/Database.h"
+#include "project/commands/Languages.h"
+#include "project/commands/Translate.h"
 #include "report/Sources.h"
+#include "support/Files.h"
 #include "tool/cudaleak/Command.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -82,7 +82,7 @@ static Expected<int> compileDb(ArrayRef<std::string>) {
   if (std::error_code Code = sys::fs::create_directories(OutputFolder))
     return joinErrors(std::move(Failures), createFileError(OutputFolder, Code));
   size_t Count = Entries.size();
-  if (Error Failure = report::replaceFile(
+  if (Error Failure = replaceFile(
           Output, formatv("{0:2}\n", json::Value(std::move(Entries))).str()))
     return joinErrors(std::move(Failures), std::move(Failure));
   errs() << formatv("cudaleak: wrote {0} of {1} commands to {2}\n", Count,

@@ -2,8 +2,8 @@
 /// \file
 /// `cudaleak explain`: prints a check's page, or lists the checks.
 
-#include "report/Nearest.h"
 #include "report/Pages.h"
+#include "support/Nearest.h"
 #include "tool/cudaleak/Command.h"
 
 using namespace llvm;
@@ -36,7 +36,7 @@ static Expected<int> explain(ArrayRef<std::string>) {
   }
   SmallVector<StringRef> Names(
       map_range(pages(), [](const Page &P) { return P.Check; }));
-  std::string Hint = didYouMean(CheckName, Names);
+  std::string Hint = cudaleak::didYouMean(CheckName, Names);
   return createStringError(
       "unknown check '" + CheckName + "'" +
       (Hint.empty() ? "; 'cudaleak explain' lists them" : Hint));

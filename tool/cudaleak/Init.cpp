@@ -2,11 +2,11 @@
 /// \file
 /// `cudaleak init`: adds cudaleak to a project's configuration files.
 
-#include "project/Database.h"
-#include "project/Paths.h"
-#include "report/Files.h"
+#include "project/commands/Database.h"
 #include "report/Fingerprint.h"
 #include "report/Git.h"
+#include "support/Files.h"
+#include "support/Paths.h"
 #include "tool/cudaleak/Command.h"
 #include "tool/cudaleak/YAMLText.h"
 #include "llvm/ADT/StringExtras.h"
@@ -130,7 +130,7 @@ static Expected<Update> plan(const Setting &Wanted, StringRef Root,
     if (const StringRef Named =
             Wanted.NamedBuild ? Wanted.NamedBuild(*Old) : "";
         !Named.empty() && !BuildFolder.empty() &&
-        project::realPath(Named, Root) != project::realPath(*Build, Root))
+        realPath(Named, Root) != realPath(*Build, Root))
       return createFileError(
           Result.Path, createStringError("it names the build folder '" + Named +
                                          "'; change that to '" + *Build +
@@ -155,7 +155,7 @@ static Expected<Update> plan(const Setting &Wanted, StringRef Root,
 static std::optional<std::string> buildFolder(StringRef Root) {
   std::optional<std::string> Database = project::findDatabase(Root);
   if (!BuildFolder.empty())
-    Database = project::absolutePath(BuildFolder);
+    Database = absolutePath(BuildFolder);
   if (!Database)
     return std::nullopt;
   StringRef Folder = *Database;
@@ -195,7 +195,7 @@ static Expected<int> init(ArrayRef<std::string>) {
   for (auto [Wanted, File] : zip_equal(Settings, Updates)) {
     StringRef Verb = "kept";
     if (File.Text) {
-      if (Error Failure = report::replaceFile(File.Path, *File.Text))
+      if (Error Failure = replaceFile(File.Path, *File.Text))
         return Failure;
       Verb = File.Existed ? "updated" : "created";
     }

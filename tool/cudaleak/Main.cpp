@@ -2,7 +2,7 @@
 /// \file
 /// Parses the command line of `cudaleak` and runs the chosen subcommand.
 
-#include "report/Nearest.h"
+#include "support/Nearest.h"
 #include "tool/cudaleak/Command.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -68,7 +68,7 @@ int main(int Argc, const char **Argv) {
   if (Chosen == commands().end() && Own.size() > 1 && Own[1][0] != '-') {
     SmallVector<StringRef> Names(
         map_range(commands(), std::mem_fn(&Command::getName)));
-    std::string Hint = cudaleak::report::didYouMean(Own[1], Names);
+    std::string Hint = cudaleak::didYouMean(Own[1], Names);
     return fail(
         createStringError(Twine("unknown subcommand '") + Own[1] + "'" +
                           (Hint.empty() ? "; see 'cudaleak --help'" : Hint)));

@@ -3,8 +3,8 @@
 /// Tells a user's file from an old report.
 
 #include "tool/cudaleak/Output.h"
-#include "project/Languages.h"
-#include "project/Paths.h"
+#include "project/commands/Languages.h"
+#include "support/Paths.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -16,7 +16,7 @@ namespace cudaleak::tool {
 Error checkOutput(StringRef Path, const std::set<std::string> &Inputs) {
   if (Path == "-" || !sys::fs::is_regular_file(Path))
     return Error::success();
-  const std::string Real = project::realPath(Path);
+  const std::string Real = realPath(Path);
   file_magic Magic = file_magic::unknown;
   std::ignore = identify_magic(Real, Magic);
   // LLVM takes any JSON object for a text-based stub library.

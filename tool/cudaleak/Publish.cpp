@@ -3,16 +3,16 @@
 /// The options of `cudaleak check` for baselines, `--diff` and output formats.
 
 #include "tool/cudaleak/Publish.h"
-#include "project/Diff.h"
-#include "project/Paths.h"
+#include "driver/Diff.h"
 #include "report/Baseline.h"
 #include "report/CodeQuality.h"
-#include "report/Files.h"
 #include "report/Git.h"
 #include "report/HTML.h"
 #include "report/JSON.h"
 #include "report/SARIF.h"
 #include "report/Text.h"
+#include "support/Files.h"
+#include "support/Paths.h"
 #include "tool/cudaleak/Output.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -84,7 +84,7 @@ static bool given(const cl::Option &Option) {
   return Option.getNumOccurrences() != 0;
 }
 
-Error prepareToPublish(project::Request &Asked) {
+Error prepareToPublish(driver::Request &Asked) {
   Asked.NeedsCoverage = UpdateBaseline;
   if (UpdateBaseline && given(DiffRevision))
     return createStringError("--update-baseline cannot be used with --diff");
@@ -117,7 +117,7 @@ using Verdicts = std::vector<Comparison::Verdict>;
 
 /// What the baseline makes of each finding, after updating it if asked. Moves
 /// the gaps that it accepts.
-static Expected<Verdicts> applyBaseline(const project::Outcome &Found,
+static Expected<Verdicts> applyBaseline(const driver::Outcome &Found,
                                         Published &Out, Sources &Files,
                                         StringRef Root) {
   const std::string Path = baselinePath(Root);
@@ -192,14 +192,14 @@ static Error write(const Results &Run, Sources &Files, StringRef Root) {
   return replaceFile(OutputFile, Text);
 }
 
-Expected<Published> publish(const project::Request &Asked,
-                            const project::Outcome &Found) {
+Expected<Published> publish(const driver::Request &Asked,
+                            const driver::Outcome &Found) {
   using Verdict = Comparison::Verdict;
   const Results &Run = Found.Results;
   const std::string Root = projectRoot(Run.Files);
   std::set<std::string> Inputs = Found.Read;
   for (const std::set<std::string> &More :
-       {Found.Databases, Found.Models, {project::realPath(baselinePath(Root))}})
+       {Found.Databases, Found.Models, {realPath(baselinePath(Root))}})
     Inputs.insert(More.begin(), More.end());
   if (Error Failure = checkOutput(OutputFile, Inputs))
     return Failure;
@@ -213,9 +213,9 @@ Expected<Published> publish(const project::Request &Asked,
     if (Error Failure =
             applyBaseline(Found, Out, Files, Root).moveInto(InBaseline))
       return Failure;
-  project::EarlierFindings Earlier;
+  driver::EarlierFindings Earlier;
   if (given(DiffRevision) && !Run.Files.empty()) {
-    if (Error Failure = project::findingsAt(DiffRevision, Asked, Found, Root)
+    if (Error Failure = driver::findingsAt(DiffRevision, Asked, Found, Root)
                             .moveInto(Earlier))
       return Failure;
     InPast = lookUp(Run.Findings, Earlier.Known, Files, Root);

@@ -5,7 +5,7 @@
 #ifndef CUDALEAK_TOOL_PUBLISH_H
 #define CUDALEAK_TOOL_PUBLISH_H
 
-#include "project/Project.h"
+#include "driver/Driver.h"
 #include "tool/cudaleak/Command.h"
 
 namespace cudaleak::tool {
@@ -21,11 +21,11 @@ struct Published {
 };
 
 /// Refuses options that do not go together, and asks for what the others need.
-llvm::Error prepareToPublish(project::Request &);
+llvm::Error prepareToPublish(driver::Request &);
 
 /// Hides the known findings of what \p Asked gave, and writes the rest.
-llvm::Expected<Published> publish(const project::Request &Asked,
-                                  const project::Outcome &);
+llvm::Expected<Published> publish(const driver::Request &Asked,
+                                  const driver::Outcome &);
 
 /// Defined with `check`, and a function so that options in any file can name
 /// it while they are being constructed.

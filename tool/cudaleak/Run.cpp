@@ -101,7 +101,7 @@ static constexpr int JSONVersion = 1;
 
 static raw_ostream &say() { return errs() << "cudaleak: "; }
 
-static Expected<std::unique_ptr<Program>>
+static Expected<std::unique_ptr<Runner>>
 prepare(ArrayRef<std::string> Arguments, bool ReserveOutput) {
   if (Error Failure = checkOutput(Output))
     return Failure;
@@ -114,10 +114,10 @@ prepare(ArrayRef<std::string> Arguments, bool ReserveOutput) {
   // Runs that share a GPU's memory would make each other fail.
   unsigned Parallel =
       Simulate ? hardware_concurrency().compute_thread_count() : 1;
-  return Program::prepare(Arguments, {executablePath(), Simulate ? Devices : 0U,
-                                      ReserveOutput && Output == "-",
-                                      Jobs ? Jobs : Parallel,
-                                      std::chrono::seconds(Timeout)});
+  return Runner::prepare(Arguments, {executablePath(), Simulate ? Devices : 0U,
+                                     ReserveOutput && Output == "-",
+                                     Jobs ? Jobs : Parallel,
+                                     std::chrono::seconds(Timeout)});
 }
 
 /// Writes the report, as \p WriteText or \p Fields give it, and then says on
@@ -163,14 +163,14 @@ static Error publish(const Run &Normal, ArrayRef<std::string> AllProblems,
 }
 
 static Expected<int> publishFindings(const Run &Normal,
-                                     std::vector<Finding> Found,
+                                     std::vector<RuntimeFinding> Found,
                                      ArrayRef<std::string> Problems,
                                      const Suppressions &Unwanted) {
   size_t Suppressed = std::erase_if(
-      Found, [&](const Finding &F) { return Unwanted.matches(F); });
+      Found, [&](const RuntimeFinding &F) { return Unwanted.matches(F); });
   sortFindings(Found);
   auto WriteAll = [&](raw_ostream &OS) {
-    for (const Finding &F : Found)
+    for (const RuntimeFinding &F : Found)
       writeText(OS, F);
   };
   if (Error E = publish(Normal, Problems, WriteAll,
@@ -179,7 +179,7 @@ static Expected<int> publishFindings(const Run &Normal,
     return std::move(E);
 
   uint64_t Bytes = 0;
-  for (const Finding &F : Found)
+  for (const RuntimeFinding &F : Found)
     Bytes += F.Bytes;
   if (!Found.empty() || Problems.empty())
     say() << (Found.empty() ? "no findings" : counted(Found.size(), "finding"))
@@ -206,7 +206,8 @@ static Expected<int> runMain(ArrayRef<std::string> Arguments) {
     return Normal.takeError();
 
   Symbolizer Symbols;
-  std::vector<Finding> Found = findingsOf(mergeSites(Normal->Ledgers), Symbols);
+  std::vector<RuntimeFinding> Found =
+      findingsOf(mergeSites(Normal->Ledgers), Symbols);
   std::vector<std::string> Problems = Normal->problems();
   if (FailEach && Problems.empty()) {
     Expected<FailEachResult> Result = failEach(**Checked, *Normal, Symbols);
@@ -243,7 +244,7 @@ static Expected<int> reportMain(ArrayRef<std::string>) {
   return ExitClean;
 }
 
-static json::Object describe(const report::Finding &F, const Judgement &J) {
+static json::Object describe(const Finding &F, const Judgement &J) {
   json::Object Fields{
       {"finding", F}, {"verdict", nameOf(J.Is)}, {"reason", J.Reason}};
   if (J.Evidence)

@@ -73,7 +73,7 @@ void printTotals(const Published &Run) {
   errs() << '\n';
 }
 
-void printFixed(const project::Fixed &Done) {
+void printFixed(const driver::Fixed &Done) {
   for (const auto &[Where, Why] : Done.Refused)
     WithColor::note(errs(), "cudaleak")
         << report::displayPath(Where.File) << ':' << Where.Line
@@ -85,7 +85,7 @@ void printFixed(const project::Fixed &Done) {
   errs() << '\n';
 }
 
-void printStatistics(ArrayRef<flow::Fate> Fates, const project::Effort &Spent) {
+void printStatistics(ArrayRef<flow::Fate> Fates, const driver::Effort &Spent) {
   using Kind = flow::Fate::Kind;
   std::map<Kind, size_t> ByKind;
   std::map<StringRef, std::vector<const flow::Fate *>> ByReason;

@@ -6,8 +6,8 @@
 #ifndef CUDALEAK_TOOL_TOTALS_H
 #define CUDALEAK_TOOL_TOTALS_H
 
-#include "project/Fix.h"
-#include "project/Project.h"
+#include "driver/Driver.h"
+#include "driver/Fix.h"
 #include "tool/cudaleak/Publish.h"
 
 namespace cudaleak::tool {
@@ -16,8 +16,8 @@ namespace cudaleak::tool {
 void printProgress(llvm::StringRef Stage, size_t Done, size_t Total);
 
 void printTotals(const Published &);
-void printFixed(const project::Fixed &);
-void printStatistics(llvm::ArrayRef<flow::Fate>, const project::Effort &);
+void printFixed(const driver::Fixed &);
+void printStatistics(llvm::ArrayRef<flow::Fate>, const driver::Effort &);
 
 } // namespace cudaleak::tool
 

@@ -8,7 +8,8 @@
 #ifndef CUDALEAK_FLOW_EXEC_EXECUTION_H
 #define CUDALEAK_FLOW_EXEC_EXECUTION_H
 
-#include "flow/Analyzer.h"
+#include "flow/exec/Facts.h"
+#include "flow/exec/Options.h"
 #include "flow/exec/Summary.h"
 #include "llvm/ADT/SmallPtrSet.h"
 

@@ -6,12 +6,14 @@
 #ifndef CUDALEAK_FLOW_SYMBOLIC_TERM_H
 #define CUDALEAK_FLOW_SYMBOLIC_TERM_H
 
-#include "flow/IR.h"
 #include "flow/symbolic/Cond.h"
+#include "ir/IR.h"
 #include "llvm/ADT/SmallVector.h"
 #include <limits>
 
 namespace cudaleak::flow {
+
+using namespace ir;
 
 /// Terms of equal structure are one object, except for new symbols.
 struct Term {
@@ -77,14 +79,14 @@ struct Term {
            K == Type || K == Heap || K == Handle;
   }
 
-  const flow::Field &field() const {
-    return *static_cast<const flow::Field *>(Ref);
+  const ir::Field &field() const {
+    return *static_cast<const ir::Field *>(Ref);
   }
-  const flow::Global *global() const {
-    return K == Global ? static_cast<const flow::Global *>(Ref) : nullptr;
+  const ir::Global *global() const {
+    return K == Global ? static_cast<const ir::Global *>(Ref) : nullptr;
   }
-  const flow::Function &function() const {
-    return *static_cast<const flow::Function *>(Ref);
+  const ir::Function &function() const {
+    return *static_cast<const ir::Function *>(Ref);
   }
 
   /// The whole object that this address lies in.
@@ -112,7 +114,7 @@ struct Term {
   /// The last of the user's fields on the way to this term, if any.
   const Term *userField() const {
     for (const Term *T = this; T; T = T->parent())
-      if (T->K == Field && T->field().Of == flow::Field::Kind::User)
+      if (T->K == Field && T->field().Of == ir::Field::Kind::User)
         return T;
     return nullptr;
   }

@@ -2,7 +2,7 @@ cudaleak_library(cudaleakLauncher
   Confirm.cpp
   Findings.cpp
   Ledgers.cpp
-  Program.cpp
+  Runner.cpp
   Suppressions.cpp
   Symbolizer.cpp
   Trials.cpp

@@ -16,22 +16,22 @@ namespace cudaleak::launcher {
 namespace {
 
 /// Outermost first.
-using Chain = ArrayRef<report::Call>;
+using Chain = ArrayRef<SourceCall>;
 
-class Judge {
+class Confirmer {
 public:
-  Judge(const Run &Normal, Symbolizer &Symbols)
+  Confirmer(const Run &Normal, Symbolizer &Symbols)
       : Symbols(Symbols), Base(Normal, Symbols) {}
 
-  Expected<Confirmation> judge(ArrayRef<report::Finding> Findings, Program &P);
+  Expected<Confirmation> judge(ArrayRef<Finding> Findings, Runner &P);
 
 private:
-  bool matches(const Site &S, Chain Calls);
+  bool matches(const Tally &S, Chain Calls);
   Judgement explainAbsence(Chain Calls, StringRef Part);
-  Judgement confirmed(const Site &S, const Site *Failed);
-  Judgement judgeRelease(const report::Finding &F);
-  Judgement judgeLoss(const report::Finding &F);
-  Judgement judgeFailure(const report::Finding &F, ArrayRef<size_t> Own,
+  Judgement confirmed(const Tally &S, const Tally *Failed);
+  Judgement judgeRelease(const Finding &F);
+  Judgement judgeLoss(const Finding &F);
+  Judgement judgeFailure(const Finding &F, ArrayRef<size_t> Own,
                          ArrayRef<Fault> Faults, ArrayRef<Trial> Trials);
 
   Symbolizer &Symbols;
@@ -72,7 +72,7 @@ static bool isSameFile(StringRef A, StringRef B) {
           sys::fs::equivalent(A, B));
 }
 
-static bool isAt(const Place &P, const report::Call &C) {
+static bool isAt(const Place &P, const SourceCall &C) {
   return P.Source.Line >= C.Where.Line &&
          P.Source.Line <= std::max(C.Where.Line, C.LastLine) &&
          isSameFile(P.Source.File, C.Where.File);
@@ -80,7 +80,7 @@ static bool isAt(const Place &P, const report::Call &C) {
 
 /// The function that was called may be further out than the one that was seen:
 /// a C++ overload calls another function, and static cudart calls the driver.
-static bool reaches(const Site &S, const Stack &Calls, const report::Call &C) {
+static bool reaches(const Tally &S, const Stack &Calls, const SourceCall &C) {
   StringRef Name = model::documentedName(C.Callee);
   return S.Callee == Name || any_of(Calls, [&](const Place &P) {
            StringRef Function = P.Function;
@@ -90,19 +90,19 @@ static bool reaches(const Site &S, const Stack &Calls, const report::Call &C) {
          });
 }
 
-bool Judge::matches(const Site &S, Chain Calls) {
+bool Confirmer::matches(const Tally &S, Chain Calls) {
   Stack Frames = Symbols.stackOf(S);
   return reaches(S, Frames, Calls.back()) &&
-         all_of(Calls, [&](const report::Call &C) {
+         all_of(Calls, [&](const SourceCall &C) {
            return any_of(Frames, [&](const Place &P) { return isAt(P, C); });
          });
 }
 
 /// No site matches. That shows the call was not made only if every call of that
 /// function which was made can be placed with certainty.
-Judgement Judge::explainAbsence(Chain Calls, StringRef Part) {
+Judgement Confirmer::explainAbsence(Chain Calls, StringRef Part) {
   const std::string &Callee = Calls.back().Callee;
-  for (const Site &S : Base.sites()) {
+  for (const Tally &S : Base.sites()) {
     Stack Frames = Symbols.stackOf(S);
     if (!reaches(S, Frames, Calls.back()))
       continue;
@@ -122,7 +122,7 @@ Judgement Judge::explainAbsence(Chain Calls, StringRef Part) {
               .str()};
 }
 
-Judgement Judge::confirmed(const Site &S, const Site *Failed) {
+Judgement Confirmer::confirmed(const Tally &S, const Tally *Failed) {
   return {Verdict::Confirmed,
           Failed && S.Swept
               ? "only a later reset, or the end of its context, released it"
@@ -131,10 +131,10 @@ Judgement Judge::confirmed(const Site &S, const Site *Failed) {
           describe(S, Symbols, Failed)};
 }
 
-Judgement Judge::judgeRelease(const report::Finding &F) {
-  report::Call Here{F.Where};
+Judgement Confirmer::judgeRelease(const Finding &F) {
+  SourceCall Here{F.Where};
   bool IsReached = false;
-  for (const Site &S : Base.sites()) {
+  for (const Tally &S : Base.sites()) {
     if (none_of(Symbols.stackOf(S),
                 [&](const Place &P) { return isAt(P, Here); }))
       continue;
@@ -144,9 +144,9 @@ Judgement Judge::judgeRelease(const report::Finding &F) {
   }
   if (IsReached)
     return {Verdict::NotReproduced, "each release on this line was correct"};
-  if (endsInToolkit(F.Acquisition) && none_of(Base.sites(), [&](const Site &S) {
-        return matches(S, F.Acquisition);
-      }))
+  if (endsInToolkit(F.Acquisition) &&
+      none_of(Base.sites(),
+              [&](const Tally &S) { return matches(S, F.Acquisition); }))
     return explainAbsence(F.Acquisition, "acquiring");
   return {Verdict::Unsupported,
           "no release by a CUDA function was seen on this "
@@ -154,12 +154,12 @@ Judgement Judge::judgeRelease(const report::Finding &F) {
 }
 
 /// Judges by the normal run alone.
-Judgement Judge::judgeLoss(const report::Finding &F) {
+Judgement Confirmer::judgeLoss(const Finding &F) {
   if (!endsInToolkit(F.Acquisition))
     return {Verdict::Unsupported,
             "the resource is not one of the CUDA toolkit's"};
   bool IsReached = false;
-  for (const Site &S : Base.sites()) {
+  for (const Tally &S : Base.sites()) {
     if (!matches(S, F.Acquisition))
       continue;
     if (S.Live)
@@ -175,16 +175,17 @@ Judgement Judge::judgeLoss(const report::Finding &F) {
                                   "released or undone"};
 }
 
-Judgement Judge::judgeFailure(const report::Finding &F, ArrayRef<size_t> Own,
-                              ArrayRef<Fault> Faults, ArrayRef<Trial> Trials) {
+Judgement Confirmer::judgeFailure(const Finding &F, ArrayRef<size_t> Own,
+                                  ArrayRef<Fault> Faults,
+                                  ArrayRef<Trial> Trials) {
   if (Own.empty())
     return explainAbsence(F.Failure, "failing");
   for (size_t I : Own)
-    for (const Site &Lost : Trials[I].Excess)
+    for (const Tally &Lost : Trials[I].Excess)
       if (matches(Lost, F.Acquisition))
         return confirmed(Lost, Faults[I].Where);
   if (none_of(Base.sites(),
-              [&](const Site &S) { return matches(S, F.Acquisition); }))
+              [&](const Tally &S) { return matches(S, F.Acquisition); }))
     return explainAbsence(F.Acquisition, "acquiring");
 
   auto Any = [&](auto Outcome) {
@@ -205,17 +206,16 @@ Judgement Judge::judgeFailure(const report::Finding &F, ArrayRef<size_t> Own,
           "a second run did not reach that call of " + Call};
 }
 
-static bool needsFailure(const report::Finding &F) {
+static bool needsFailure(const Finding &F) {
   return isLoss(F.Check) && endsInToolkit(F.Acquisition) &&
          endsInToolkit(F.Failure);
 }
 
-Expected<Confirmation> Judge::judge(ArrayRef<report::Finding> Findings,
-                                    Program &P) {
+Expected<Confirmation> Confirmer::judge(ArrayRef<Finding> Findings, Runner &P) {
   // Findings that name the same call share its runs.
   std::vector<Fault> Faults;
   std::vector<std::vector<size_t>> FaultsOf(Findings.size());
-  for (const Site &S : Base.sites()) {
+  for (const Tally &S : Base.sites()) {
     size_t First = Faults.size();
     for (const auto &[F, Own] : zip_equal(Findings, FaultsOf)) {
       if (S.Is != Kind::Call || !needsFailure(F) || !matches(S, F.Failure))
@@ -243,9 +243,9 @@ Expected<Confirmation> Judge::judge(ArrayRef<report::Finding> Findings,
   return Result;
 }
 
-Expected<Confirmation> confirm(ArrayRef<report::Finding> Findings, Program &P,
+Expected<Confirmation> confirm(ArrayRef<Finding> Findings, Runner &P,
                                const Run &Normal, Symbolizer &Symbols) {
-  return Judge(Normal, Symbols).judge(Findings, P);
+  return Confirmer(Normal, Symbols).judge(Findings, P);
 }
 
 } // namespace cudaleak::launcher

@@ -6,7 +6,7 @@
 #define CUDALEAK_RUNTIME_LAUNCHER_CONFIRM_H
 
 #include "runtime/launcher/Findings.h"
-#include "runtime/launcher/Program.h"
+#include "runtime/launcher/Runner.h"
 
 namespace cudaleak::launcher {
 
@@ -25,7 +25,7 @@ struct Judgement {
   /// Why, in a sentence.
   std::string Reason;
   /// What the run showed, if it is confirmed.
-  std::optional<Finding> Evidence;
+  std::optional<RuntimeFinding> Evidence;
 };
 
 struct Confirmation {
@@ -36,8 +36,8 @@ struct Confirmation {
 };
 
 /// \p Normal has to have recorded its calls.
-llvm::Expected<Confirmation> confirm(llvm::ArrayRef<report::Finding> Findings,
-                                     Program &P, const Run &Normal,
+llvm::Expected<Confirmation> confirm(llvm::ArrayRef<Finding> Findings,
+                                     Runner &P, const Run &Normal,
                                      Symbolizer &Symbols);
 
 } // namespace cudaleak::launcher

@@ -17,7 +17,7 @@ std::string counted(uint64_t Count, StringRef Noun) {
   return formatv("{0} {1}{2}", Count, Noun, Count == 1 ? "" : "s");
 }
 
-static std::pair<StringRef, std::string> word(const Site &S, bool OnError) {
+static std::pair<StringRef, std::string> word(const Tally &S, bool OnError) {
   std::string Times = S.Live > 1 ? " " + counted(S.Live, "time") : "";
   StringRef Leak = OnError ? "leak-on-error" : "unreleased-resource";
   switch (S.Is) {
@@ -46,11 +46,13 @@ static std::pair<StringRef, std::string> word(const Site &S, bool OnError) {
   }
 }
 
-Finding describe(const Site &S, Symbolizer &Symbols, const Site *Failed) {
+RuntimeFinding describe(const Tally &S, Symbolizer &Symbols,
+                        const Tally *Failed) {
   auto [Check, Message] = word(S, Failed != nullptr);
-  Finding F{("cudaleak-" + Check).str(),       Message, S.Noun, S.Live, S.Bytes,
-            {"", S.Callee, Symbols.stackOf(S)}};
-  auto Relate = [&](const Site *Other, StringRef Role) {
+  RuntimeFinding F{
+      ("cudaleak-" + Check).str(),       Message, S.Noun, S.Live, S.Bytes,
+      {"", S.Callee, Symbols.stackOf(S)}};
+  auto Relate = [&](const Tally *Other, StringRef Role) {
     if (Other)
       F.Related.push_back({Role.str(), Other->Callee, Symbols.stackOf(*Other)});
   };
@@ -62,19 +64,20 @@ Finding describe(const Site &S, Symbolizer &Symbols, const Site *Failed) {
   return F;
 }
 
-std::vector<Finding> findingsOf(ArrayRef<Site> Sites, Symbolizer &Symbols) {
-  std::vector<Finding> Found;
-  for (const Site &S : Sites)
+std::vector<RuntimeFinding> findingsOf(ArrayRef<Tally> Sites,
+                                       Symbolizer &Symbols) {
+  std::vector<RuntimeFinding> Found;
+  for (const Tally &S : Sites)
     if (S.Live && S.Is != Kind::Switched)
       Found.push_back(describe(S, Symbols));
   return Found;
 }
 
-void sortFindings(std::vector<Finding> &Findings) {
-  auto Position = [](const Finding &F) {
+void sortFindings(std::vector<RuntimeFinding> &Findings) {
+  auto Position = [](const RuntimeFinding &F) {
     return blame(F.Where.Calls, F.Where.Callee).Source;
   };
-  sort(Findings, [&](const Finding &A, const Finding &B) {
+  sort(Findings, [&](const RuntimeFinding &A, const RuntimeFinding &B) {
     if (A.Bytes != B.Bytes || A.Count != B.Count)
       return std::tie(A.Bytes, A.Count) > std::tie(B.Bytes, B.Count);
     return std::pair(Position(A), A.Message) <
@@ -110,7 +113,7 @@ static void writeTrace(raw_ostream &OS, StringRef Indent, const Trace &T,
   }
 }
 
-void writeText(raw_ostream &OS, const Finding &F, StringRef Indent) {
+void writeText(raw_ostream &OS, const RuntimeFinding &F, StringRef Indent) {
   writeTrace(OS, Indent, F.Where, "warning", F.Message + " [" + F.Check + "]");
   for (const Trace &T : F.Related)
     writeTrace(OS, Indent, T, "note", "'" + T.Callee + "' " + T.Role + " here");
@@ -141,7 +144,7 @@ static json::Object toJSON(const Trace &T) {
   return Fields;
 }
 
-json::Value toJSON(const Finding &F) {
+json::Value toJSON(const RuntimeFinding &F) {
   json::Array Related;
   for (const Trace &T : F.Related)
     Related.push_back(toJSON(T));

@@ -18,7 +18,7 @@ struct Trace {
   Stack Calls;
 };
 
-struct Finding {
+struct RuntimeFinding {
   /// The name of the static check for the same fault.
   std::string Check;
   std::string Message, Noun;
@@ -28,21 +28,21 @@ struct Finding {
 };
 
 /// Words what \p S counts as live. \p Failed is the call that had to fail.
-Finding describe(const Site &S, Symbolizer &Symbols,
-                 const Site *Failed = nullptr);
+RuntimeFinding describe(const Tally &S, Symbolizer &Symbols,
+                        const Tally *Failed = nullptr);
 
 /// Leaks, open activations and faulty releases. A switch that was left in
 /// another position is none, since that is often meant.
-std::vector<Finding> findingsOf(llvm::ArrayRef<Site> Sites,
-                                Symbolizer &Symbols);
+std::vector<RuntimeFinding> findingsOf(llvm::ArrayRef<Tally> Sites,
+                                       Symbolizer &Symbols);
 
 /// Largest first, then by count and by place.
-void sortFindings(std::vector<Finding> &Findings);
+void sortFindings(std::vector<RuntimeFinding> &Findings);
 
 /// In Clang's form, with a note for each caller in the user's code.
-void writeText(llvm::raw_ostream &OS, const Finding &F,
+void writeText(llvm::raw_ostream &OS, const RuntimeFinding &F,
                llvm::StringRef Indent = "");
-llvm::json::Value toJSON(const Finding &F);
+llvm::json::Value toJSON(const RuntimeFinding &F);
 
 /// "1 leak", "2 leaks".
 std::string counted(uint64_t Count, llvm::StringRef Noun);

@@ -25,7 +25,7 @@ public:
 
 private:
   bool resolve(ledger::Ref At, std::string &Text) const;
-  bool resolve(ledger::Ref At, std::shared_ptr<const Site> &Earlier) const;
+  bool resolve(ledger::Ref At, std::shared_ptr<const Tally> &Earlier) const;
 
   Ledger &Into;
   std::map<ledger::Ref, std::string> Texts;
@@ -50,7 +50,7 @@ bool Parser::resolve(ledger::Ref At, std::string &Text) const {
 }
 
 bool Parser::resolve(ledger::Ref At,
-                     std::shared_ptr<const Site> &Earlier) const {
+                     std::shared_ptr<const Tally> &Earlier) const {
   auto It = Into.Sites.find(At);
   if (It == Into.Sites.end())
     return At == 0;
@@ -65,10 +65,10 @@ bool Parser::add(ledger::Ref At, Kind Is, StringRef Bytes) {
       Into.Problems.push_back(Texts[At]);
     return true;
   }
-  ledger::Site Raw;
+  ledger::SiteRecord Raw;
   if (Is > Kind::Exit || !consume(Bytes, Raw))
     return false;
-  Site Read{
+  Tally Read{
       Is,        Raw.Hash,       Raw.Total,        Raw.Live,      Raw.Bytes,
       Raw.Swept, Raw.SweptBytes, Raw.ReleaseDepth, Raw.SweepDepth};
   if (!resolve(Raw.Callee, Read.Callee) || !resolve(Raw.Noun, Read.Noun) ||
@@ -79,16 +79,16 @@ bool Parser::add(ledger::Ref At, Kind Is, StringRef Bytes) {
     if (!resolve(Each.Module,
                  Read.Frames.emplace_back("", Each.Address).Module))
       return false;
-  Into.Sites[At] = std::make_shared<Site>(std::move(Read));
+  Into.Sites[At] = std::make_shared<Tally>(std::move(Read));
   return true;
 }
 
-const Site *Ledger::failed() const {
+const Tally *Ledger::failed() const {
   auto It = Sites.find(Head.Failed);
   return It == Sites.end() ? nullptr : It->second.get();
 }
 
-const Site *Ledger::exit() const {
+const Tally *Ledger::exit() const {
   for (const auto &Each : make_second_range(Sites))
     if (Each->Is == Kind::Exit)
       return Each.get();
@@ -151,8 +151,8 @@ Expected<std::vector<Ledger>> readLedgers(StringRef Path) {
   return All;
 }
 
-std::vector<Site> mergeSites(ArrayRef<Ledger> Ledgers) {
-  std::vector<Site> Merged;
+std::vector<Tally> mergeSites(ArrayRef<Ledger> Ledgers) {
+  std::vector<Tally> Merged;
   std::map<uint64_t, size_t> Index;
   for (const Ledger &L : Ledgers) {
     for (const auto &Each : make_second_range(L.Sites)) {
@@ -161,7 +161,7 @@ std::vector<Site> mergeSites(ArrayRef<Ledger> Ledgers) {
         Merged.push_back(*Each);
         continue;
       }
-      Site &Sum = Merged[It->second];
+      Tally &Sum = Merged[It->second];
       // Each process counts its own calls towards the one that is to fail.
       Sum.Total = std::max(Sum.Total, Each->Total);
       Sum.Live += Each->Live;

@@ -23,26 +23,26 @@ struct Frame {
   auto operator<=>(const Frame &) const = default;
 };
 
-/// See ledger::Site.
-struct Site {
+/// See ledger::SiteRecord.
+struct Tally {
   Kind Is = Kind::Held;
   uint64_t Hash = 0, Total = 0, Live = 0, Bytes = 0, Swept = 0, SweptBytes = 0;
   unsigned ReleaseDepth = 0, SweepDepth = 0;
   std::string Callee, Noun;
   std::vector<Frame> Frames;
-  std::shared_ptr<const Site> Acquired, Released;
+  std::shared_ptr<const Tally> Acquired, Released;
 };
 
 struct Ledger {
   runtime::ledger::Header Head{};
   /// In the order in which they were first reached.
-  std::map<runtime::ledger::Ref, std::shared_ptr<const Site>> Sites;
+  std::map<runtime::ledger::Ref, std::shared_ptr<const Tally>> Sites;
   std::vector<std::string> Problems;
 
   /// Null if no call was made to fail.
-  const Site *failed() const;
+  const Tally *failed() const;
   /// Null unless calls were recorded and the process ended through `exit`.
-  const Site *exit() const;
+  const Tally *exit() const;
 };
 
 llvm::Expected<Ledger> parseLedger(llvm::StringRef Bytes);
@@ -51,7 +51,7 @@ llvm::Expected<Ledger> parseLedger(llvm::StringRef Bytes);
 llvm::Expected<std::vector<Ledger>> readLedgers(llvm::StringRef Path);
 
 /// Adds up the sites that have the same hash, across processes.
-std::vector<Site> mergeSites(llvm::ArrayRef<Ledger> Ledgers);
+std::vector<Tally> mergeSites(llvm::ArrayRef<Ledger> Ledgers);
 
 } // namespace cudaleak::launcher
 

@@ -48,7 +48,7 @@ Expected<Suppressions> Suppressions::read(ArrayRef<std::string> Files) {
   return All;
 }
 
-bool Suppressions::matches(const Finding &F) const {
+bool Suppressions::matches(const RuntimeFinding &F) const {
   StringRef Kind = StringRef(F.Check).split('-').second;
   if (!is_contained(Kinds, Kind))
     Kind = "leak";

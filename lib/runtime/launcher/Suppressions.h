@@ -15,7 +15,7 @@ public:
   /// An error names the file and the line.
   static llvm::Expected<Suppressions> read(llvm::ArrayRef<std::string> Files);
 
-  bool matches(const Finding &F) const;
+  bool matches(const RuntimeFinding &F) const;
 
 private:
   struct Rule {

@@ -84,7 +84,7 @@ Stack Symbolizer::State::resolve(const Frame &F) {
   return Levels.empty() ? Stack{{F}} : Levels;
 }
 
-Stack Symbolizer::stackOf(const Site &S) {
+Stack Symbolizer::stackOf(const Tally &S) {
   Stack Whole;
   for (const Frame &F : S.Frames) {
     auto [It, IsNew] = Own->Resolved.try_emplace(F);

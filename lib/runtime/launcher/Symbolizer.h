@@ -5,8 +5,8 @@
 #ifndef CUDALEAK_RUNTIME_LAUNCHER_SYMBOLIZER_H
 #define CUDALEAK_RUNTIME_LAUNCHER_SYMBOLIZER_H
 
-#include "report/Finding.h"
 #include "runtime/launcher/Ledgers.h"
+#include "support/Finding.h"
 
 namespace cudaleak::launcher {
 
@@ -15,7 +15,7 @@ struct Place {
   Frame Code;
   std::string Function;
   /// Its file is empty without debug information.
-  report::Location Source;
+  Location Source;
 
   /// It has a source line, and that is not in a system or toolkit header, or in
   /// Python.
@@ -36,8 +36,8 @@ public:
   ~Symbolizer();
 
   /// Leaves out what called `main`.
-  Stack stackOf(const Site &S);
-  Place blame(const Site &S) { return launcher::blame(stackOf(S), S.Callee); }
+  Stack stackOf(const Tally &S);
+  Place blame(const Tally &S) { return launcher::blame(stackOf(S), S.Callee); }
 
   /// The optimiser may have merged calls or turned them into jumps here.
   bool isOptimized(const Frame &F);

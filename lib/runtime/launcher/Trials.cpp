@@ -10,7 +10,7 @@ using namespace llvm;
 
 namespace cudaleak::launcher {
 
-void addFaults(const Site &Call, std::vector<Fault> &Faults) {
+void addFaults(const Tally &Call, std::vector<Fault> &Faults) {
   Faults.push_back({&Call, 1});
   if (Call.Total > 1)
     Faults.push_back({&Call, Call.Total});
@@ -19,7 +19,7 @@ void addFaults(const Site &Call, std::vector<Fault> &Faults) {
 Baseline::Baseline(const Run &Normal, Symbolizer &Symbols)
     : Symbols(Symbols), Sites(mergeSites(Normal.Ledgers)),
       ByLine(liveByLine(Sites)) {
-  for (const Site &S : Sites)
+  for (const Tally &S : Sites)
     ByHash[S.Hash] = &S;
   EndsAbruptly = any_of(Normal.Ledgers, [](const Ledger &L) {
     return !L.Sites.empty() && !L.exit();
@@ -29,9 +29,9 @@ Baseline::Baseline(const Run &Normal, Symbolizer &Symbols)
 /// Bulk release is release, but only in the hands of the owner: the function
 /// that, in the normal run, spans the acquisition and its release. What is
 /// swept after that function has returned was lost, and counts as live.
-std::vector<Site> Baseline::sitesOfTrial(const Run &R) const {
-  std::vector<Site> All = mergeSites(R.Ledgers);
-  for (Site &S : All) {
+std::vector<Tally> Baseline::sitesOfTrial(const Run &R) const {
+  std::vector<Tally> All = mergeSites(R.Ledgers);
+  for (Tally &S : All) {
     auto It = ByHash.find(S.Hash);
     if (It == ByHash.end() || S.SweepDepth >= It->second->ReleaseDepth) {
       S.Swept = 0;
@@ -44,9 +44,9 @@ std::vector<Site> Baseline::sitesOfTrial(const Run &R) const {
   return All;
 }
 
-std::map<Baseline::Line, uint64_t> Baseline::liveByLine(ArrayRef<Site> All) {
+std::map<Baseline::Line, uint64_t> Baseline::liveByLine(ArrayRef<Tally> All) {
   std::map<Line, uint64_t> Sums;
-  for (const Site &S : All)
+  for (const Tally &S : All)
     if (S.Live)
       Sums[{S.Is, Symbols.blame(S).describe()}] += S.Live;
   return Sums;
@@ -64,7 +64,7 @@ static bool isInTest(const Stack &Calls) {
 }
 
 bool Baseline::endedProcess(const Ledger &Failing, int RunStatus) {
-  const Site *Exit = Failing.exit();
+  const Tally *Exit = Failing.exit();
   // A process that is killed has had no chance to release anything, whatever
   // it did in between.
   if (!Exit)
@@ -90,9 +90,9 @@ Trial Baseline::judge(const Run &Faulty) {
 
   // A failure may only change the route to something that always leaks, such as
   // a lazy singleton. So the line has to leak more, and not just the stack.
-  std::vector<Site> All = sitesOfTrial(Faulty);
+  std::vector<Tally> All = sitesOfTrial(Faulty);
   std::map<Line, uint64_t> Sums = liveByLine(All);
-  for (Site &S : All) {
+  for (Tally &S : All) {
     if (auto Normal = ByHash.find(S.Hash); Normal != ByHash.end()) {
       S.Live -= std::min(S.Live, Normal->second->Live);
       S.Bytes -= std::min(S.Bytes, Normal->second->Bytes);
@@ -105,7 +105,7 @@ Trial Baseline::judge(const Run &Faulty) {
   return Result;
 }
 
-Expected<std::vector<Trial>> Baseline::run(Program &P, ArrayRef<Fault> Faults) {
+Expected<std::vector<Trial>> Baseline::run(Runner &P, ArrayRef<Fault> Faults) {
   std::vector<Trial> Trials(Faults.size());
   if (Error E = P.runTrials(Faults, [&](size_t Index, const Run &R) {
         Trials[Index] = judge(R);
@@ -114,12 +114,12 @@ Expected<std::vector<Trial>> Baseline::run(Program &P, ArrayRef<Fault> Faults) {
   return Trials;
 }
 
-Expected<FailEachResult> failEach(Program &P, const Run &Normal,
+Expected<FailEachResult> failEach(Runner &P, const Run &Normal,
                                   Symbolizer &Symbols) {
   Baseline Base(Normal, Symbols);
   FailEachResult Result;
   std::vector<Fault> Faults;
-  for (const Site &S : Base.sites()) {
+  for (const Tally &S : Base.sites()) {
     if (S.Is == Kind::Call) {
       addFaults(S, Faults);
       ++Result.Sites;
@@ -135,7 +135,7 @@ Expected<FailEachResult> failEach(Program &P, const Run &Normal,
   std::map<uint64_t, size_t> Index;
   std::set<std::pair<uint64_t, uint64_t>> Causes;
   for (const auto &[Failing, Done] : zip_equal(Faults, *Trials)) {
-    const Site &Call = *Failing.Where;
+    const Tally &Call = *Failing.Where;
     Result.EndedProcess += Done.Outcome == Trial::EndedProcess;
     Result.NotReached += Done.Outcome == Trial::NotReached;
     append_range(Result.Problems, Done.Problems);
@@ -143,10 +143,10 @@ Expected<FailEachResult> failEach(Program &P, const Run &Normal,
       Result.Problems.push_back(
           "it ran past the time limit when '" + Call.Callee + "' failed at " +
           Symbols.blame(Call).describe() + "; see --timeout");
-    for (const Site &Lost : Done.Excess) {
+    for (const Tally &Lost : Done.Excess) {
       if (!Causes.insert({Lost.Hash, Call.Hash}).second)
         continue;
-      Finding F = describe(Lost, Symbols, &Call);
+      RuntimeFinding F = describe(Lost, Symbols, &Call);
       auto [It, IsNew] = Index.try_emplace(Lost.Hash, Result.Findings.size());
       if (IsNew)
         Result.Findings.push_back(std::move(F));

@@ -6,19 +6,19 @@
 #define CUDALEAK_RUNTIME_LAUNCHER_TRIALS_H
 
 #include "runtime/launcher/Findings.h"
-#include "runtime/launcher/Program.h"
+#include "runtime/launcher/Runner.h"
 
 namespace cudaleak::launcher {
 
 /// Fails a site's first call and its last, which finds what earlier passes of
 /// a loop lose.
-void addFaults(const Site &Call, std::vector<Fault> &Faults);
+void addFaults(const Tally &Call, std::vector<Fault> &Faults);
 
 struct Trial {
   enum { Survived, EndedProcess, NotReached, TimedOut } Outcome = NotReached;
   /// If it survived: the sites with more live than in the normal run. Their
   /// counts are that excess.
-  std::vector<Site> Excess;
+  std::vector<Tally> Excess;
   std::vector<std::string> Problems;
 };
 
@@ -27,35 +27,35 @@ public:
   /// \p Normal has to have recorded its calls.
   Baseline(const Run &Normal, Symbolizer &Symbols);
 
-  llvm::ArrayRef<Site> sites() const { return Sites; }
+  llvm::ArrayRef<Tally> sites() const { return Sites; }
   /// One trial for each fault, in the same order.
-  llvm::Expected<std::vector<Trial>> run(Program &P,
+  llvm::Expected<std::vector<Trial>> run(Runner &P,
                                          llvm::ArrayRef<Fault> Faults);
 
 private:
   using Line = std::pair<Kind, std::string>;
 
-  std::vector<Site> sitesOfTrial(const Run &R) const;
-  std::map<Line, uint64_t> liveByLine(llvm::ArrayRef<Site> All);
+  std::vector<Tally> sitesOfTrial(const Run &R) const;
+  std::map<Line, uint64_t> liveByLine(llvm::ArrayRef<Tally> All);
   bool endedProcess(const Ledger &Failing, int RunStatus);
   Trial judge(const Run &Faulty);
 
   Symbolizer &Symbols;
-  std::vector<Site> Sites;
-  std::map<uint64_t, const Site *> ByHash;
+  std::vector<Tally> Sites;
+  std::map<uint64_t, const Tally *> ByHash;
   std::map<Line, uint64_t> ByLine;
   /// Whether a process that called CUDA ended other than through `exit`.
   bool EndsAbruptly = false;
 };
 
 struct FailEachResult {
-  std::vector<Finding> Findings;
+  std::vector<RuntimeFinding> Findings;
   std::vector<std::string> Problems;
   size_t Sites = 0, Runs = 0, EndedProcess = 0, NotReached = 0;
 };
 
 /// Fails each call site of \p Normal in turn.
-llvm::Expected<FailEachResult> failEach(Program &P, const Run &Normal,
+llvm::Expected<FailEachResult> failEach(Runner &P, const Run &Normal,
                                         Symbolizer &Symbols);
 
 } // namespace cudaleak::launcher

@@ -21,14 +21,14 @@ constexpr unsigned IntegerRegisters = 6;
 constexpr unsigned SpareSlots = 8192;
 constexpr unsigned StubSize = 16;
 
-struct Resource {
+struct ResourceEntry {
   std::string_view Name;
   const char *Noun;
   int64_t Null;
   bool IsCounted, IsMemory, FreedByReset;
 };
 
-struct Operand {
+struct OperandEntry {
   enum Form : uint8_t { None, Result, Value, Address, Array };
 
   Form Where;
@@ -37,13 +37,13 @@ struct Operand {
   uint16_t Offset, Size;
 };
 
-struct Effect {
+struct ClauseEntry {
   enum Action { Acquire, Release, Activate, Undo, Save, Switch, Reset };
 
   Action Does;
-  std::span<const Resource *const> Resources;
-  Operand On;
-  std::span<const Operand> Bytes;
+  std::span<const ResourceEntry *const> Resources;
+  OperandEntry On;
+  std::span<const OperandEntry> Bytes;
 };
 
 /// What the simulator writes to an out-parameter that it knows nothing about.
@@ -51,7 +51,7 @@ struct Output {
   enum Filling : uint8_t { Handle, Zero, One };
 
   Filling With;
-  Operand On;
+  OperandEntry On;
 };
 
 enum class Family : uint8_t { Runtime, Driver, Other };
@@ -73,7 +73,7 @@ struct Function {
   uint16_t Failure;
   /// The first version of the driver in which Name means this symbol.
   uint16_t Since;
-  std::span<const Effect> Effects;
+  std::span<const ClauseEntry> Clauses;
   std::span<const Output> Outputs;
 };
 
@@ -106,12 +106,12 @@ struct Call {
   }
 
   /// How many values \p Op has. A null pointer leads to none.
-  unsigned count(const Operand &Op) const;
+  unsigned count(const OperandEntry &Op) const;
   /// A 32-bit value is sign-extended.
-  uint64_t read(const Operand &Op, unsigned Index = 0) const;
-  void write(const Operand &Op, uint64_t Value, unsigned Index = 0);
+  uint64_t read(const OperandEntry &Op, unsigned Index = 0) const;
+  void write(const OperandEntry &Op, uint64_t Value, unsigned Index = 0);
   /// The size that \p E gives, saturated; zero if it gives none.
-  uint64_t bytes(const Effect &E) const;
+  uint64_t bytes(const ClauseEntry &E) const;
 };
 
 extern "C" {

@@ -37,12 +37,12 @@ static uint64_t mixText(uint64_t Hash, std::string_view Text) {
   return mix(Hash, std::hash<std::string_view>()(Text));
 }
 
-std::span<const Frame> framesOf(const Site &S) {
+std::span<const Frame> framesOf(const SiteRecord &S) {
   return {reinterpret_cast<const Frame *>(&S + 1),
           (S.Head.Size - sizeof S) / sizeof(Frame)};
 }
 
-unsigned sharedDepth(const Site &A, const Site &B) {
+unsigned sharedDepth(const SiteRecord &A, const SiteRecord &B) {
   std::span<const Frame> Left = framesOf(A), Right = framesOf(B);
   auto Differing =
       std::mismatch(Left.rbegin(), Left.rend(), Right.rbegin(), Right.rend(),
@@ -170,14 +170,14 @@ Ref Books::internModule(const link_map *Module) {
   return It->second;
 }
 
-Site &Books::addSite(Stack &Where, const Subject &What) {
-  Site Made{.Hash =
-                mixText(mixText(static_cast<uint64_t>(What.Is), What.Callee),
-                        What.Noun),
-            .Callee = intern(What.Callee),
-            .Noun = intern(What.Noun),
-            .Acquired = refOf(What.Acquired),
-            .Released = refOf(What.Released)};
+SiteRecord &Books::addSite(Stack &Where, const Subject &What) {
+  SiteRecord Made{
+      .Hash = mixText(mixText(static_cast<uint64_t>(What.Is), What.Callee),
+                      What.Noun),
+      .Callee = intern(What.Callee),
+      .Noun = intern(What.Noun),
+      .Acquired = refOf(What.Acquired),
+      .Released = refOf(What.Released)};
   std::vector<Frame> Frames;
   for (void *Address : Where.frames()) {
     // Code outside a file cannot be named, and moves from run to run.
@@ -188,8 +188,8 @@ Site &Books::addSite(Stack &Where, const Subject &What) {
       Frames.push_back(F);
     }
   }
-  auto *Record = static_cast<Site *>(
-      allocate(What.Is, sizeof(Site) + Frames.size() * sizeof(Frame)));
+  auto *Record = static_cast<SiteRecord *>(
+      allocate(What.Is, sizeof(SiteRecord) + Frames.size() * sizeof(Frame)));
   Made.Head = Record->Head;
   *Record = Made;
   std::ranges::copy(Frames, reinterpret_cast<Frame *>(Record + 1));
@@ -197,13 +197,13 @@ Site &Books::addSite(Stack &Where, const Subject &What) {
   return *Record;
 }
 
-Site &Books::site(Stack &Where, const Subject &What) {
+SiteRecord &Books::site(Stack &Where, const Subject &What) {
   uint64_t Key = mix(Where.hash(), static_cast<uint64_t>(What.Is));
   for (const void *Part : std::initializer_list<const void *>{
            What.Callee, What.Noun, What.Acquired, What.Released})
     Key = mix(Key, Part);
   std::scoped_lock Guard(Lock);
-  Site *&Found = Sites[Key];
+  SiteRecord *&Found = Sites[Key];
   if (!Found)
     Found = &addSite(Where, What);
   return *Found;

@@ -15,11 +15,11 @@
 
 namespace cudaleak::runtime {
 
-using ledger::Site;
+using ledger::SiteRecord;
 
-std::span<const ledger::Frame> framesOf(const Site &S);
+std::span<const ledger::Frame> framesOf(const SiteRecord &S);
 /// How many outer frames two stacks share.
-unsigned sharedDepth(const Site &A, const Site &B);
+unsigned sharedDepth(const SiteRecord &A, const SiteRecord &B);
 
 /// The program's side of the calling thread's stack, captured when first asked
 /// for.
@@ -47,11 +47,11 @@ public:
   struct Subject {
     ledger::Kind Is;
     const char *Callee = "", *Noun = "";
-    const Site *Acquired = nullptr, *Released = nullptr;
+    const SiteRecord *Acquired = nullptr, *Released = nullptr;
   };
 
   /// Finds or adds a site. It stays at its address.
-  Site &site(Stack &Where, const Subject &What);
+  SiteRecord &site(Stack &Where, const Subject &What);
   /// Says, once, why the process cannot be observed in full.
   void problem(const std::string &Text);
 
@@ -68,13 +68,13 @@ private:
   ledger::Ref intern(const std::string &Text,
                      ledger::Kind Is = ledger::Kind::Text);
   ledger::Ref internModule(const link_map *Module);
-  Site &addSite(Stack &Where, const Subject &What);
+  SiteRecord &addSite(Stack &Where, const Subject &What);
 
   std::mutex Lock;
   std::string Path;
   char *Base;
   size_t Used = sizeof(ledger::Header), Mapped = 0;
-  std::unordered_map<uint64_t, Site *> Sites;
+  std::unordered_map<uint64_t, SiteRecord *> Sites;
   std::unordered_map<std::string, ledger::Ref> Texts, Modules;
 };
 

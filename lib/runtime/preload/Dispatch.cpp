@@ -97,7 +97,7 @@ void cudaleakDispatch(Call *InFlight) {
   Role Is = roleOf(F);
   if (Is == Role::ExportTable)
     noteStaticRuntime(C.returnAddress());
-  bool IsPlain = F.Effects.empty() && !isInjecting();
+  bool IsPlain = F.Clauses.empty() && !isInjecting();
   bool IsOwn =
       (!IsPlain || Is == Role::LookUp) && !isInToolkit(C.returnAddress());
   {

@@ -13,47 +13,47 @@ using ledger::Kind;
 /// Smaller handles are counters, which several resources hand out alike.
 static constexpr uint64_t LowestAddress = 1 << 16;
 
-Site &Observation::site(Kind Is, const Resource *What) {
+SiteRecord &Observation::site(Kind Is, const ResourceEntry *What) {
   return books().site(Where, {Is, Callee.Name, What ? What->Noun : ""});
 }
 
 void Observation::before() {
-  for (const Effect &E : Callee.Effects) {
-    if (E.Does == Effect::Release)
+  for (const ClauseEntry &E : Callee.Clauses) {
+    if (E.Does == ClauseEntry::Release)
       beginRelease(E);
-    else if (E.Does == Effect::Undo)
+    else if (E.Does == ClauseEntry::Undo)
       undo(E);
-    else if (E.Does == Effect::Switch)
+    else if (E.Does == ClauseEntry::Switch)
       SwitchValue = C.read(E.On);
-    else if (E.Does == Effect::Reset)
+    else if (E.Does == ClauseEntry::Reset)
       ResetContext = contextToReset();
   }
 }
 
 void Observation::after() {
   bool Succeeded = !Callee.Failure || C.status() == 0;
-  for (const Effect &E : Callee.Effects) {
-    if (E.Does == Effect::Release)
+  for (const ClauseEntry &E : Callee.Clauses) {
+    if (E.Does == ClauseEntry::Release)
       endRelease(E);
     else if (!Succeeded)
       continue;
-    else if (E.Does == Effect::Acquire)
+    else if (E.Does == ClauseEntry::Acquire)
       acquire(E);
-    else if (E.Does == Effect::Activate)
+    else if (E.Does == ClauseEntry::Activate)
       activate(E);
-    else if (E.Does == Effect::Save || E.Does == Effect::Switch)
+    else if (E.Does == ClauseEntry::Save || E.Does == ClauseEntry::Switch)
       flip(E);
   }
   if (ResetContext && Succeeded) {
-    Site &By = site(Kind::Release);
+    SiteRecord &By = site(Kind::Release);
     std::scoped_lock Guard(tracker().Lock);
     tracker().sweep(ResetContext, By);
   }
 }
 
 uint64_t Observation::contextToReset() const {
-  if (Callee.Effects.front().Does == Effect::Release)
-    return C.read(Callee.Effects.front().On);
+  if (Callee.Clauses.front().Does == ClauseEntry::Release)
+    return C.read(Callee.Clauses.front().On);
   if (Callee.Api != Family::Runtime)
     return primaryContext(static_cast<int>(C.word(0)));
   // Under a context that is not the primary one, neither of them is reset.
@@ -62,8 +62,8 @@ uint64_t Observation::contextToReset() const {
   return !Current || Current == Primary ? Primary : 0;
 }
 
-void Observation::acquire(const Effect &E) {
-  const Resource *What = E.Resources.front();
+void Observation::acquire(const ClauseEntry &E) {
+  const ResourceEntry *What = E.Resources.front();
   Item New{What, &site(Kind::Held, What), 0, C.bytes(E),
            What->FreedByReset ? currentContext() : 0};
   Tracker &T = tracker();
@@ -90,9 +90,10 @@ void Observation::acquire(const Effect &E) {
 }
 
 /// The tracker is locked, and the stack has been captured.
-Site &Observation::blameRelease(Kind Is, const Resource &What,
-                                const Site *Acquired, const Site *Released) {
-  Site &Faulty =
+SiteRecord &Observation::blameRelease(Kind Is, const ResourceEntry &What,
+                                      const SiteRecord *Acquired,
+                                      const SiteRecord *Released) {
+  SiteRecord &Faulty =
       books().site(Where, {Is, Callee.Name, What.Noun, Acquired, Released});
   ++Faulty.Total;
   ++Faulty.Live;
@@ -102,7 +103,7 @@ Site &Observation::blameRelease(Kind Is, const Resource &What,
 }
 
 /// A faulty release is recorded before the call, which may well crash.
-void Observation::beginRelease(const Effect &E) {
+void Observation::beginRelease(const ClauseEntry &E) {
   uint64_t Value = C.read(E.On);
   if (Value == static_cast<uint64_t>(E.Resources.front()->Null))
     return;
@@ -122,14 +123,14 @@ void Observation::beginRelease(const Effect &E) {
   }
 }
 
-void Observation::endRelease(const Effect &E) {
+void Observation::endRelease(const ClauseEntry &E) {
   if (!Releasing && !DoubleRelease)
     return;
   bool Succeeded = !Callee.Failure || C.status() == 0;
   // The driver gives the same number as CUDA_ERROR_DEINITIALIZED.
   bool IsUnloading =
       Callee.Api != Family::Other && C.status() == cudaErrorCudartUnloading;
-  Site &By = site(Kind::Release);
+  SiteRecord &By = site(Kind::Release);
   Tracker &T = tracker();
   std::scoped_lock Guard(T.Lock);
   if (DoubleRelease) {

@@ -47,8 +47,8 @@ static bool canFail(const Function &Callee, Observation &Seen) {
 
 static int errorFor(const Function &Callee) {
   // The driver's CUDA_ERROR_OUT_OF_MEMORY has the same number.
-  bool Allocates = Callee.Api != Family::Other && !Callee.Effects.empty() &&
-                   Callee.Effects.front().Does == Effect::Acquire;
+  bool Allocates = Callee.Api != Family::Other && !Callee.Clauses.empty() &&
+                   Callee.Clauses.front().Does == ClauseEntry::Acquire;
   return Allocates ? int{cudaErrorMemoryAllocation} : Callee.Failure;
 }
 
@@ -59,7 +59,7 @@ int injectFailure(const Function &Callee, Observation &Seen) {
   if (!canFail(Callee, Seen))
     return 0;
   const Plan &Wanted = perProcess<Plan>();
-  Site &Here = Seen.site(ledger::Kind::Call);
+  SiteRecord &Here = Seen.site(ledger::Kind::Call);
   if (++std::atomic_ref(Here.Total) != Wanted.Occurrence ||
       Here.Hash != Wanted.Hash)
     return 0;

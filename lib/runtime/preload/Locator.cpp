@@ -11,7 +11,7 @@
 
 namespace cudaleak::runtime {
 
-static std::string askLauncher(const Site &S) {
+static std::string askLauncher(const SiteRecord &S) {
   const char *Command = std::getenv(env::Command);
   int Pipe[2];
   if (!Command || pipe2(Pipe, O_CLOEXEC) != 0)
@@ -46,11 +46,11 @@ static std::string askLauncher(const Site &S) {
 namespace {
 struct Answers {
   std::mutex Lock;
-  std::unordered_map<const Site *, std::string> BySite;
+  std::unordered_map<const SiteRecord *, std::string> BySite;
 };
 } // namespace
 
-std::string locate(const Site &S) {
+std::string locate(const SiteRecord &S) {
   Answers &Known = perProcess<Answers>();
   std::scoped_lock Guard(Known.Lock);
   std::string &Place = Known.BySite[&S];

@@ -11,7 +11,7 @@ namespace cudaleak::runtime {
 
 /// `file:line`, where the launcher can be asked and finds one; else a module
 /// and an offset.
-std::string locate(const Site &S);
+std::string locate(const SiteRecord &S);
 
 } // namespace cudaleak::runtime
 

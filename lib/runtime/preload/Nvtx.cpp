@@ -51,7 +51,7 @@ InitializeInjectionNvtx2(NvtxGetExportTableFunc_t GetTable) {
     if (!F || !Callbacks->GetModuleFunctionTable(H.Module, &Table, &Size) ||
         H.Id >= Size)
       continue;
-    void *Body = F->Effects.front().Does == Effect::Acquire
+    void *Body = F->Clauses.front().Does == ClauseEntry::Acquire
                      ? reinterpret_cast<void *>(startRange)
                      : reinterpret_cast<void *>(pushOrPop);
     *Table[H.Id] = reinterpret_cast<NvtxFunctionPointer>(wrap(*F, Body));

@@ -18,29 +18,30 @@ public:
 
   /// The call releases, undoes or restores something.
   bool isCleanup();
-  Site &site(ledger::Kind Is, const Resource *What = nullptr);
+  SiteRecord &site(ledger::Kind Is, const ResourceEntry *What = nullptr);
 
   void before();
   void after();
 
 private:
-  void acquire(const Effect &E);
-  void beginRelease(const Effect &E);
-  void endRelease(const Effect &E);
-  Site &blameRelease(ledger::Kind Is, const Resource &What,
-                     const Site *Acquired, const Site *Released);
-  void activate(const Effect &E);
-  void undo(const Effect &E);
-  void undoInnermost(const Resource *What);
-  void leaveDestroyedContext(const Resource *What);
-  void flip(const Effect &E);
+  void acquire(const ClauseEntry &E);
+  void beginRelease(const ClauseEntry &E);
+  void endRelease(const ClauseEntry &E);
+  SiteRecord &blameRelease(ledger::Kind Is, const ResourceEntry &What,
+                           const SiteRecord *Acquired,
+                           const SiteRecord *Released);
+  void activate(const ClauseEntry &E);
+  void undo(const ClauseEntry &E);
+  void undoInnermost(const ResourceEntry *What);
+  void leaveDestroyedContext(const ResourceEntry *What);
+  void flip(const ClauseEntry &E);
   uint64_t contextToReset() const;
 
   const Call &C;
   const Function &Callee;
   Stack Where;
   Item *Releasing = nullptr;
-  Site *DoubleRelease = nullptr;
+  SiteRecord *DoubleRelease = nullptr;
   uint64_t SwitchValue = 0, ResetContext = 0;
 };
 

@@ -36,7 +36,7 @@ struct Tally {
 };
 
 /// Ordered as the sites were first reached.
-using Tallies = std::map<const Site *, Tally>;
+using Tallies = std::map<const SiteRecord *, Tally>;
 
 } // namespace
 
@@ -97,7 +97,7 @@ static void waitForDevice() {
   synchronize(std::move(Created));
 }
 
-static std::string describe(const Site &S, Tally Amount = {1}) {
+static std::string describe(const SiteRecord &S, Tally Amount = {1}) {
   std::string Text = books().text(S.Noun);
   if (Amount.Bytes)
     Text = std::to_string(Amount.Bytes) + " bytes of " + Text;
@@ -108,7 +108,7 @@ static std::string describe(const Site &S, Tally Amount = {1}) {
 
 /// Each line of a report is worded from these, with the tracker unlocked.
 static void gather(Scope &S, unsigned What, Tallies &Held, Tallies &Older,
-                   std::vector<const Site *> &Faulty) {
+                   std::vector<const SiteRecord *> &Faulty) {
   std::scoped_lock Guard(tracker().Lock);
   std::map<std::string_view, int64_t> Growth;
   for (const Item *I : S.Items)
@@ -128,14 +128,14 @@ static void gather(Scope &S, unsigned What, Tallies &Held, Tallies &Older,
   for (const Item &I : S.OlderReleases)
     Add(Older, I);
   std::ranges::copy_if(S.FaultyReleases, std::back_inserter(Faulty),
-                       [](const Site *Each) { return Each->Live > 0; });
+                       [](const SiteRecord *Each) { return Each->Live > 0; });
 }
 
 static const char *check(Scope *S, unsigned What) {
   waitForDevice();
   Descriptors Now = settleDescriptors();
   Tallies Held, Older;
-  std::vector<const Site *> Faulty;
+  std::vector<const SiteRecord *> Faulty;
   gather(*S, What, Held, Older, Faulty);
 
   std::string Lines;
@@ -149,7 +149,7 @@ static const char *check(Scope *S, unsigned What) {
   for (const auto &[Origin, Amount] : Older)
     Lines +=
         "released what it did not acquire: " + describe(*Origin, Amount) + "\n";
-  for (const Site *Each : Faulty)
+  for (const SiteRecord *Each : Faulty)
     Lines += (Each->Head.Is == Kind::Mismatch ? "mismatched release of "
                                               : "double release of ") +
              describe(*Each) + "\n";

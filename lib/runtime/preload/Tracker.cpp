@@ -16,7 +16,7 @@ static bool isCapture(const Item &I) {
   return I.What->Name.ends_with("capture");
 }
 
-static bool contains(Tracker::Resources All, const Resource *One) {
+static bool contains(Tracker::Resources All, const ResourceEntry *One) {
   return std::ranges::find(All, One) != All.end();
 }
 
@@ -43,9 +43,9 @@ void Tracker::forgive(Item &Excused) {
   }
 }
 
-void Tracker::close(Item *Old, const Site &By, bool IsSwept) {
+void Tracker::close(Item *Old, const SiteRecord &By, bool IsSwept) {
   if (!Old->IsQuiet) {
-    Site &Origin = *Old->Origin;
+    SiteRecord &Origin = *Old->Origin;
     Origin.Swept += IsSwept;
     Origin.SweptBytes += IsSwept ? Old->Bytes : 0;
     (IsSwept ? Origin.SweepDepth : Origin.ReleaseDepth) =
@@ -78,7 +78,7 @@ Item *Tracker::extract(uint64_t Value, Resources Accepted) {
   return nullptr;
 }
 
-void Tracker::sweep(uint64_t Context, const Site &By) {
+void Tracker::sweep(uint64_t Context, const SiteRecord &By) {
   for (auto Chain = Filed.begin(); Chain != Filed.end();) {
     for (Item **Link = &Chain->second; *Link;) {
       Item *Candidate = *Link;
@@ -99,7 +99,7 @@ Tracker::Tombstone &Tracker::graveOf(uint64_t Value) {
   return Graves[Value * 0x9e3779b97f4a7c15 >> (64 - GraveBits)];
 }
 
-void Tracker::bury(const Item &Dead, const Site &By) {
+void Tracker::bury(const Item &Dead, const SiteRecord &By) {
   graveOf(Dead.Value) = {Dead.Value, Dead.What, Dead.Origin, &By};
 }
 

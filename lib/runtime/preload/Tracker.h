@@ -16,8 +16,8 @@ struct Account;
 
 /// A live handle, an open activation, or a switch that is not yet restored.
 struct Item {
-  const Resource *What;
-  Site *Origin;
+  const ResourceEntry *What;
+  SiteRecord *Origin;
   /// The handle, the activation's key, or the value to restore.
   uint64_t Value = 0;
   uint64_t Bytes = 0;
@@ -35,7 +35,7 @@ struct Account {
   std::unordered_set<Item *> Items;
   /// Copies of the items that it released without having acquired them.
   std::vector<Item> OlderReleases;
-  std::vector<const Site *> FaultyReleases;
+  std::vector<const SiteRecord *> FaultyReleases;
   /// The last context that was set other than to restore a saved one.
   Item SetContext{};
 };
@@ -43,18 +43,18 @@ struct Account {
 /// Callers hold Lock, and never across a call to CUDA or the unwinder.
 class Tracker {
 public:
-  using Resources = std::span<const Resource *const>;
+  using Resources = std::span<const ResourceEntry *const>;
 
   struct Tombstone {
     uint64_t Value;
-    const Resource *What;
-    const Site *Acquired, *Released;
+    const ResourceEntry *What;
+    const SiteRecord *Acquired, *Released;
   };
 
   /// Counts a new item, which the caller has to file.
   Item *open(const Item &New);
   /// \p IsSwept says that nothing released or undid this item in particular.
-  void close(Item *Old, const Site &By, bool IsSwept = false);
+  void close(Item *Old, const SiteRecord &By, bool IsSwept = false);
   /// Takes an item out of every count, though it stays live.
   void forgive(Item &Excused);
 
@@ -64,9 +64,9 @@ public:
   /// with none of those given, any handle.
   Item *extract(uint64_t Value, Resources Accepted);
   /// Closes everything that belongs to \p Context.
-  void sweep(uint64_t Context, const Site &By);
+  void sweep(uint64_t Context, const SiteRecord &By);
 
-  void bury(const Item &Dead, const Site &By);
+  void bury(const Item &Dead, const SiteRecord &By);
   /// Null, too, for a release so long ago that another has displaced it.
   const Tombstone *findReleased(uint64_t Value, Resources Accepted);
   void forgetReleased(uint64_t Value) { graveOf(Value) = {}; }

@@ -16,7 +16,7 @@ namespace cudaleak::runtime::simulator {
 namespace {
 
 struct Object {
-  const Resource *What;
+  const ResourceEntry *What;
   uint64_t Context;
 };
 
@@ -43,12 +43,12 @@ uint64_t freshHandle(unsigned Size) {
   return Size < sizeof(uint64_t) ? ++Small : 0x6a00'0000'0000 + 64 * ++Large;
 }
 
-static bool isOnDevice(const Resource *What) {
+static bool isOnDevice(const ResourceEntry *What) {
   return What && !What->Name.ends_with("pinned-memory");
 }
 
 /// Gives zero if there is no room.
-static uint64_t allocate(Store &S, const Resource *What, uint64_t Size) {
+static uint64_t allocate(Store &S, const ResourceEntry *What, uint64_t Size) {
   int Device = currentDevice();
   if (Size > DeviceBytes - S.Used[Device])
     return 0;
@@ -99,8 +99,8 @@ uint64_t usedBytes(int Device) {
   return S.Used[Device];
 }
 
-int acquire(Call &C, const Effect &E) {
-  const Resource *What = E.Resources.front();
+int acquire(Call &C, const ClauseEntry &E) {
+  const ResourceEntry *What = E.Resources.front();
   uint64_t Size = E.Bytes.empty() ? GenerousSize : C.bytes(E);
   if (C.count(E.On) == 0)
     return cudaErrorInvalidValue;
@@ -108,7 +108,7 @@ int acquire(Call &C, const Effect &E) {
   std::scoped_lock Guard(S.Lock);
   for (unsigned I = 0; I < C.count(E.On); ++I) {
     uint64_t Value = 0;
-    if (E.On.Where == Operand::Value)
+    if (E.On.Where == OperandEntry::Value)
       Value = C.read(E.On);
     else if (!What->IsMemory)
       Value = freshHandle(E.On.Size);
@@ -121,8 +121,8 @@ int acquire(Call &C, const Effect &E) {
   return cudaSuccess;
 }
 
-int release(const Call &C, const Effect &E) {
-  const Resource &Usual = *E.Resources.front();
+int release(const Call &C, const ClauseEntry &E) {
+  const ResourceEntry &Usual = *E.Resources.front();
   uint64_t Value = C.read(E.On);
   if (Value == static_cast<uint64_t>(Usual.Null) &&
       !Usual.Name.ends_with("stream") && !Usual.Name.ends_with("event"))
@@ -131,7 +131,7 @@ int release(const Call &C, const Effect &E) {
   std::scoped_lock Guard(S.Lock);
   for (auto It = S.Objects.find(Value);
        It != S.Objects.end() && It->first == Value; ++It) {
-    for (const Resource *Accepted : E.Resources) {
+    for (const ResourceEntry *Accepted : E.Resources) {
       if (It->second.What != Accepted)
         continue;
       if (Accepted->IsMemory)

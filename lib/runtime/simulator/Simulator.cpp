@@ -34,12 +34,13 @@ static std::vector<StandIn> indexStandIns() {
 }
 
 static int actOut(Call &C, const Function &F) {
-  for (const Effect &E : F.Effects) {
+  for (const ClauseEntry &E : F.Clauses) {
     int Error = cudaSuccess;
     // Ending a capture need not give out its graph.
-    if (E.Does == Effect::Acquire && (C.count(E.On) || &E == F.Effects.data()))
+    if (E.Does == ClauseEntry::Acquire &&
+        (C.count(E.On) || &E == F.Clauses.data()))
       Error = acquire(C, E);
-    else if (E.Does == Effect::Release)
+    else if (E.Does == ClauseEntry::Release)
       Error = release(C, E);
     if (Error)
       return F.Api == Family::Other ? F.Failure : Error;

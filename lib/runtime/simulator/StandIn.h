@@ -90,7 +90,7 @@ constexpr uint64_t DeviceBytes = uint64_t{80} << 30;
 struct Allocation {
   uint64_t Start, Size;
   /// Null for memory that the program cannot lose: a graph's or a module's.
-  const Resource *What;
+  const ResourceEntry *What;
   int Device;
 };
 
@@ -101,8 +101,8 @@ void *lend(std::optional<uint64_t> Size = {});
 std::optional<Allocation> allocationAt(uint64_t Address);
 uint64_t usedBytes(int Device);
 /// Acts out one effect, and gives the status.
-int acquire(Call &C, const Effect &E);
-int release(const Call &C, const Effect &E);
+int acquire(Call &C, const ClauseEntry &E);
+int release(const Call &C, const ClauseEntry &E);
 void releaseAllOf(uint64_t Context);
 
 // Streams.cpp

@@ -1,0 +1,3 @@
+cudaleak_library(cudaleakIR
+  Unit.cpp
+  LINK cudaleakModel cudaleakSupport)

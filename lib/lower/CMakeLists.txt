@@ -1,0 +1,9 @@
+cudaleak_library(cudaleakLower
+  Calls.cpp Catalog.cpp Emitter.cpp Expressions.cpp Functions.cpp Identity.cpp
+  Objects.cpp Records.cpp Sites.cpp Statements.cpp UnitBuilder.cpp
+  LINK cudaleakIR ${CUDALEAK_CLANG_LIBRARY})
+target_precompile_headers(cudaleakLower PRIVATE
+  <clang/AST/ASTContext.h>
+  <clang/AST/Attr.h>
+  <clang/AST/ExprCXX.h>
+  <clang/AST/StmtCXX.h>)

@@ -1,0 +1,3 @@
+cudaleak_library(cudaleakLink
+  Linking.cpp Summaries.cpp
+  LINK cudaleakCache cudaleakChecks)

@@ -1,0 +1,3 @@
+cudaleak_library(cudaleakPreamble
+  IncludeScan.cpp IncludeWatcher.cpp PreamblePlan.cpp Preambles.cpp
+  LINK cudaleakParse)
