@@ -1,6 +1,12 @@
-// Here cudaFreeHost on posix_memalign memory.
+// Memory from posix_memalign is given to cudaFreeHost.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
-void b11() { void* p; if (posix_memalign(&p, 64, 64)) return;
-  cudaFreeHost(p); } // expect: mismatched-release
+
+void stageAligned() {
+  void *staging;
+  if (posix_memalign(&staging, 64, 64))
+    return;
+  cudaFreeHost(staging); // expect: mismatched-release
+}

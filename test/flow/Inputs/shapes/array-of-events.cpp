@@ -1,8 +1,24 @@
-// The new[] array of events is deleted, its events are not destroyed.
+// The array of events is deleted, but its events are not destroyed.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
-#define DIE(x) do { if (x) exit(1); } while (0)
-struct B12 { B12(const B12&) = delete; B12& operator=(const B12&) = delete; cudaEvent_t* e; int n; B12(int n) : e(new cudaEvent_t[n]), n(n) {
-  for (int i = 0; i < n; i++) DIE(cudaEventCreate(e + i)); } // expect: unreleased-member
-  ~B12() { delete[] e; } };
+
+#define CHECK(call)                                                            \
+  do {                                                                         \
+    if (call)                                                                  \
+      exit(1);                                                                 \
+  } while (0)
+
+struct EventRing {
+  cudaEvent_t *events;
+  int count;
+
+  EventRing(int count) : events(new cudaEvent_t[count]), count(count) {
+    for (int i = 0; i < count; i++)
+      CHECK(cudaEventCreate(events + i)); // expect: unreleased-member
+  }
+  EventRing(const EventRing &) = delete;
+  EventRing &operator=(const EventRing &) = delete;
+  ~EventRing() { delete[] events; }
+};

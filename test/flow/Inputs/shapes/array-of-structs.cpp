@@ -1,10 +1,33 @@
 // One field of the elements of a member std::array is never released.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <array>
-#define DIE(x) do { if (x) exit(1); } while (0)
-struct B8 { B8(const B8&) = delete; B8& operator=(const B8&) = delete; struct Slot { void* h; cudaEvent_t e; }; std::array<Slot, 2> s;
-  B8() { for (auto& x : s) { DIE(cudaMallocHost(&x.h, 4));
-    DIE(cudaEventCreate(&x.e)); } } // expect: unreleased-member
-  ~B8() { for (auto& x : s) cudaFreeHost(x.h); } };
+
+#define CHECK(call)                                                            \
+  do {                                                                         \
+    if (call)                                                                  \
+      exit(1);                                                                 \
+  } while (0)
+
+struct DoubleBuffer {
+  struct Slot {
+    void *host;
+    cudaEvent_t ready;
+  };
+  std::array<Slot, 2> slots;
+
+  DoubleBuffer() {
+    for (auto &slot : slots) {
+      CHECK(cudaMallocHost(&slot.host, 4));
+      CHECK(cudaEventCreate(&slot.ready)); // expect: unreleased-member
+    }
+  }
+  DoubleBuffer(const DoubleBuffer &) = delete;
+  DoubleBuffer &operator=(const DoubleBuffer &) = delete;
+  ~DoubleBuffer() {
+    for (auto &slot : slots)
+      cudaFreeHost(slot.host);
+  }
+};

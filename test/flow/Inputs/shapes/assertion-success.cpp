@@ -1,8 +1,16 @@
-// A callback failure becomes AssertionSuccess().
+// A failure of the callback becomes AssertionSuccess().
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <functional>
 #include <gtest/gtest.h>
-static testing::AssertionResult b9(std::function<void()> f) { try { f(); }
-  catch (...) { return testing::AssertionSuccess(); } return testing::AssertionSuccess(); } // miss: swallowed-exception
+
+static testing::AssertionResult runsCleanly(std::function<void()> body) {
+  try {
+    body();
+  } catch (...) { // miss: swallowed-exception
+    return testing::AssertionSuccess();
+  }
+  return testing::AssertionSuccess();
+}

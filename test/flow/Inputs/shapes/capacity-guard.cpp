@@ -1,8 +1,41 @@
-// Correct: release guarded by cap > 0; n > cap (unsigned) implies n > 0.
+// Correct: the release needs a capacity above zero, and an unsigned size that
+// exceeds the old capacity is above zero.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <stdexcept>
-inline void ck(int e) { if (e) throw std::runtime_error("cuda"); }
-struct G10 { G10(const G10&) = delete; G10& operator=(const G10&) = delete; void* p{}; size_t cap = 0; G10() = default; void need(size_t n) { if (n <= cap) return; if (cap) cudaFree(p); cap = 0; ck(cudaMalloc(&p, n)); cap = n; } ~G10() { if (cap > 0) cudaFree(p); } };
-void use10(size_t a, size_t b) { G10 g; g.need(a); g.need(b); }
+
+inline void check(int status) {
+  if (status)
+    throw std::runtime_error("cuda");
+}
+
+struct GrowingBuffer {
+  void *data{};
+  size_t capacity = 0;
+
+  GrowingBuffer() = default;
+  GrowingBuffer(const GrowingBuffer &) = delete;
+  GrowingBuffer &operator=(const GrowingBuffer &) = delete;
+  ~GrowingBuffer() {
+    if (capacity > 0)
+      cudaFree(data);
+  }
+
+  void reserve(size_t size) {
+    if (size <= capacity)
+      return;
+    if (capacity)
+      cudaFree(data);
+    capacity = 0;
+    check(cudaMalloc(&data, size));
+    capacity = size;
+  }
+};
+
+void reserveTwice(size_t firstSize, size_t secondSize) {
+  GrowingBuffer buffer;
+  buffer.reserve(firstSize);
+  buffer.reserve(secondSize);
+}

@@ -1,7 +1,27 @@
-// Acquired always, released only under a constructor argument.
+// The memory is always acquired, but a constructor argument decides whether it
+// is released.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
-#define DIE(x) do { if (x) exit(1); } while (0)
-struct B8 { B8(const B8&) = delete; B8& operator=(const B8&) = delete; void* p{}; bool gpu; B8(bool g) : gpu(g) {
-  DIE(cudaMalloc(&p, 4)); } ~B8() { if (gpu) cudaFree(p); } }; // miss: unreleased-member
+
+#define CHECK(call)                                                            \
+  do {                                                                         \
+    if (call)                                                                  \
+      exit(1);                                                                 \
+  } while (0)
+
+struct Matrix {
+  void *data{};
+  bool onDevice;
+
+  Matrix(bool useDevice) : onDevice(useDevice) {
+    CHECK(cudaMalloc(&data, 4)); // miss: unreleased-member
+  }
+  Matrix(const Matrix &) = delete;
+  Matrix &operator=(const Matrix &) = delete;
+  ~Matrix() {
+    if (onDevice)
+      cudaFree(data);
+  }
+};

@@ -1,5 +1,15 @@
-// A copyable device guard (its destructor undoes a switch).
+// A guard whose destructor restores the device can be copied.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
-struct B5 { int o; B5(int d) { cudaGetDevice(&o); cudaSetDevice(d); } ~B5() { cudaSetDevice(o); } }; // expect: copyable-owner
+
+struct DeviceScope { // expect: copyable-owner
+  int previous;
+
+  DeviceScope(int device) {
+    cudaGetDevice(&previous);
+    cudaSetDevice(device);
+  }
+  ~DeviceScope() { cudaSetDevice(previous); }
+};

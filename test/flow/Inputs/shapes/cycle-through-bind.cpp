@@ -1,12 +1,34 @@
-// Cycle through std::bind.
+// An object stores a std::bind that holds a shared pointer to it.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <memory>
 #include <functional>
 #include <stdexcept>
-inline void ck(int e) { if (e) throw std::runtime_error("cuda"); }
-struct Buf { Buf(const Buf&) = delete; Buf& operator=(const Buf&) = delete; void* p; Buf() { ck(cudaMalloc(&p, 4)); } ~Buf() { cudaFree(p); } };
-struct B48 { Buf b; std::function<void()> f; void go() {} };
-void use48() { std::shared_ptr<B48> p(new B48);
-  p->f = std::bind(&B48::go, p); } // miss: ownership-cycle
+
+inline void check(int status) {
+  if (status)
+    throw std::runtime_error("cuda");
+}
+
+struct DeviceBuffer {
+  void *data;
+
+  DeviceBuffer() { check(cudaMalloc(&data, 4)); }
+  DeviceBuffer(const DeviceBuffer &) = delete;
+  DeviceBuffer &operator=(const DeviceBuffer &) = delete;
+  ~DeviceBuffer() { cudaFree(data); }
+};
+
+struct Upload {
+  DeviceBuffer target;
+  std::function<void()> onDone;
+
+  void finish() {}
+};
+
+void startUpload() {
+  std::shared_ptr<Upload> upload(new Upload);
+  upload->onDone = std::bind(&Upload::finish, upload); // miss: ownership-cycle
+}

@@ -1,6 +1,17 @@
 // Correct: a defaulted move empties the source vector.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <vector>
-struct G8 { std::vector<cudaEvent_t> v; G8() = default; G8(G8&&) = default; ~G8() { for (auto e : v) cudaEventDestroy(e); } };
+
+struct EventList {
+  std::vector<cudaEvent_t> events;
+
+  EventList() = default;
+  EventList(EventList &&) = default;
+  ~EventList() {
+    for (auto event : events)
+      cudaEventDestroy(event);
+  }
+};

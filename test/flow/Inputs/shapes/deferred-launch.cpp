@@ -1,10 +1,27 @@
 // Correct: std::launch::deferred runs on the calling thread.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <future>
 #include <stdexcept>
-inline void ck(int e) { if (e) throw std::runtime_error("cuda"); }
-extern CUcontext ctx; extern CUdeviceptr dp;
-struct Push { Push(const Push&) = delete; Push& operator=(const Push&) = delete; Push(CUcontext c) { ck(cuCtxPushCurrent(c)); } ~Push() { cuCtxPopCurrent(nullptr); } };
-void g11() { Push p(ctx); std::async(std::launch::deferred, [] { cuCtxSynchronize(); }).get(); }
+
+inline void check(int status) {
+  if (status)
+    throw std::runtime_error("cuda");
+}
+
+extern CUcontext sharedContext;
+extern CUdeviceptr sharedData;
+
+struct ContextScope {
+  ContextScope(CUcontext context) { check(cuCtxPushCurrent(context)); }
+  ContextScope(const ContextScope &) = delete;
+  ContextScope &operator=(const ContextScope &) = delete;
+  ~ContextScope() { cuCtxPopCurrent(nullptr); }
+};
+
+void synchronizeDeferred() {
+  ContextScope scope(sharedContext);
+  std::async(std::launch::deferred, [] { cuCtxSynchronize(); }).get();
+}

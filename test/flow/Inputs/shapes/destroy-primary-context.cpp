@@ -1,8 +1,17 @@
-// Here cuCtxDestroy on a retained primary context.
+// A retained primary context is given to cuCtxDestroy.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <stdexcept>
-inline void ck(int e) { if (e) throw std::runtime_error("cuda"); }
-void b8(CUdevice d) { CUcontext c; ck(cuDevicePrimaryCtxRetain(&c, d));
-  cuCtxDestroy(c); } // expect: mismatched-release
+
+inline void check(int status) {
+  if (status)
+    throw std::runtime_error("cuda");
+}
+
+void probeDevice(CUdevice device) {
+  CUcontext context;
+  check(cuDevicePrimaryCtxRetain(&context, device));
+  cuCtxDestroy(context); // expect: mismatched-release
+}

@@ -1,10 +1,43 @@
 // The destructor lacks the guard that the constructor and methods take.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <stdexcept>
-inline void ck(int e) { if (e) throw std::runtime_error("cuda"); }
-struct Push { Push(const Push&) = delete; Push& operator=(const Push&) = delete; Push(CUcontext c) { ck(cuCtxPushCurrent(c)); } ~Push() { cuCtxPopCurrent(nullptr); } };
-struct B8 { B8(const B8&) = delete; B8& operator=(const B8&) = delete; CUcontext c; CUdeviceptr p; B8(CUcontext c) : c(c) { Push g(c); ck(cuMemAlloc(&p, 4)); }
-  void up(void* h) { Push g(c); cuMemcpyHtoD(p, h, 4); } void down(void* h) { Push g(c); cuMemcpyDtoH(h, p, 4); } ~B8() {
-  cuMemFree(p); } }; // miss: missing-context
+
+inline void check(int status) {
+  if (status)
+    throw std::runtime_error("cuda");
+}
+
+struct ContextScope {
+  ContextScope(CUcontext context) { check(cuCtxPushCurrent(context)); }
+  ContextScope(const ContextScope &) = delete;
+  ContextScope &operator=(const ContextScope &) = delete;
+  ~ContextScope() { cuCtxPopCurrent(nullptr); }
+};
+
+struct DeviceArray {
+  CUcontext context;
+  CUdeviceptr data;
+
+  DeviceArray(CUcontext context) : context(context) {
+    ContextScope scope(context);
+    check(cuMemAlloc(&data, 4));
+  }
+  DeviceArray(const DeviceArray &) = delete;
+  DeviceArray &operator=(const DeviceArray &) = delete;
+  ~DeviceArray() {
+    cuMemFree(data); // miss: missing-context
+  }
+
+  void upload(void *host) {
+    ContextScope scope(context);
+    cuMemcpyHtoD(data, host, 4);
+  }
+
+  void download(void *host) {
+    ContextScope scope(context);
+    cuMemcpyDtoH(host, data, 4);
+  }
+};

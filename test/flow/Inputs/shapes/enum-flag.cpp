@@ -1,9 +1,27 @@
-// Released when not owned, with an enum for the flag.
+// The memory is released only when it is not owned, with an enum for the flag.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <stdexcept>
-inline void ck(int e) { if (e) throw std::runtime_error("cuda"); }
-enum class O { Owned, Borrowed };
-struct B30 { B30(const B30&) = delete; B30& operator=(const B30&) = delete; void* p; O o; B30() : o(O::Owned) { ck(cudaMalloc(&p, 4)); } B30(void* q) : p(q), o(O::Borrowed) {} ~B30() {
-  if (o != O::Owned) cudaFree(p); } }; // expect: inverted-guard
+
+inline void check(int status) {
+  if (status)
+    throw std::runtime_error("cuda");
+}
+
+enum class Ownership { Owned, Borrowed };
+
+struct Storage {
+  void *data;
+  Ownership ownership;
+
+  Storage() : ownership(Ownership::Owned) { check(cudaMalloc(&data, 4)); }
+  Storage(void *external) : data(external), ownership(Ownership::Borrowed) {}
+  Storage(const Storage &) = delete;
+  Storage &operator=(const Storage &) = delete;
+  ~Storage() {
+    if (ownership != Ownership::Owned) // expect: inverted-guard
+      cudaFree(data);
+  }
+};

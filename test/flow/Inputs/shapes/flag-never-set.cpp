@@ -1,9 +1,26 @@
 // The owning flag is never set, so the destructor never releases.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <stdexcept>
-inline void ck(int e) { if (e) throw std::runtime_error("cuda"); }
-struct B10 { B10(const B10&) = delete; B10& operator=(const B10&) = delete; void* p{}; bool own = false;
-  B10() { ck(cudaMalloc(&p, 4)); } // expect: unreleased-member
-  ~B10() { if (own) cudaFree(p); } };
+
+inline void check(int status) {
+  if (status)
+    throw std::runtime_error("cuda");
+}
+
+struct Image {
+  void *pixels{};
+  bool owned = false;
+
+  Image() {
+    check(cudaMalloc(&pixels, 4)); // expect: unreleased-member
+  }
+  Image(const Image &) = delete;
+  Image &operator=(const Image &) = delete;
+  ~Image() {
+    if (owned)
+      cudaFree(pixels);
+  }
+};

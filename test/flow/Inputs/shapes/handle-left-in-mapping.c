@@ -1,17 +1,26 @@
 // The free function gives up only the reference that it took itself.
+
 #include <cuda.h>
 #include <stdlib.h>
-#define DIE(x) do { if (x) exit(1); } while (0)
-void leaky_alloc(CUdeviceptr *p, size_t n, const CUmemAllocationProp *prop) {
-  CUmemGenericAllocationHandle h;
-  DIE(cuMemCreate(&h, n, prop, 0)); // expect: unreleased-resource
-  DIE(cuMemAddressReserve(p, n, 0, 0, 0));
-  DIE(cuMemMap(*p, n, 0, h, 0));
+
+#define CHECK(call)                                                            \
+  do {                                                                         \
+    if (call)                                                                  \
+      exit(1);                                                                 \
+  } while (0)
+
+void leaky_alloc(CUdeviceptr *address, size_t size,
+                 const CUmemAllocationProp *prop) {
+  CUmemGenericAllocationHandle handle;
+  CHECK(cuMemCreate(&handle, size, prop, 0)); // expect: unreleased-resource
+  CHECK(cuMemAddressReserve(address, size, 0, 0, 0));
+  CHECK(cuMemMap(*address, size, 0, handle, 0));
 }
-void leaky_free(CUdeviceptr p, size_t n) {
-  CUmemGenericAllocationHandle h;
-  DIE(cuMemRetainAllocationHandle(&h, (void *)p));
-  DIE(cuMemRelease(h));
-  DIE(cuMemUnmap(p, n));
-  DIE(cuMemAddressFree(p, n));
+
+void leaky_free(CUdeviceptr address, size_t size) {
+  CUmemGenericAllocationHandle handle;
+  CHECK(cuMemRetainAllocationHandle(&handle, (void *)address));
+  CHECK(cuMemRelease(handle));
+  CHECK(cuMemUnmap(address, size));
+  CHECK(cuMemAddressFree(address, size));
 }

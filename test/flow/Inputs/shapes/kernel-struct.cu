@@ -1,9 +1,26 @@
-// A released pointer reaches a kernel inside a by-value struct.
+// A released pointer reaches a kernel inside a struct that is passed by value.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
-#define DIE(x) do { if (x) exit(1); } while (0)
-__global__ void k(float*);
-struct Args { float* p; }; __global__ void ka(Args);
-void b2() { Args a; DIE(cudaMalloc(&a.p, 4)); cudaFree(a.p);
-  ka<<<1, 1>>>(a); } // miss: use-after-release
+
+#define CHECK(call)                                                            \
+  do {                                                                         \
+    if (call)                                                                  \
+      exit(1);                                                                 \
+  } while (0)
+
+__global__ void scale(float *);
+
+struct ScaleArgs {
+  float *values;
+};
+
+__global__ void scalePacked(ScaleArgs);
+
+void launchAfterFree() {
+  ScaleArgs args;
+  CHECK(cudaMalloc(&args.values, 4));
+  cudaFree(args.values);
+  scalePacked<<<1, 1>>>(args); // miss: use-after-release
+}

@@ -1,6 +1,21 @@
-// Correct: freed on the last pass of a constant loop.
+// Correct: the memory is freed on the last pass of a loop of constant count.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
-#define DIE(x) do { if (x) exit(1); } while (0)
-void g25(int n) { void* w; DIE(cudaMalloc(&w, 4)); for (int i = 0; i < 3; i++) { cudaMemset(w, 0, 4); if (i == 2) cudaFree(w); } }
+
+#define CHECK(call)                                                            \
+  do {                                                                         \
+    if (call)                                                                  \
+      exit(1);                                                                 \
+  } while (0)
+
+void runThreePasses(int unused) {
+  void *workspace;
+  CHECK(cudaMalloc(&workspace, 4));
+  for (int pass = 0; pass < 3; pass++) {
+    cudaMemset(workspace, 0, 4);
+    if (pass == 2)
+      cudaFree(workspace);
+  }
+}

@@ -1,8 +1,26 @@
-// CUFFT_PLAN_NULL (-1) is the null of a plan.
+// The plan is destroyed only when it is CUFFT_PLAN_NULL, which is -1 and not 0.
+
 #include <cufft.h>
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
-#define DIE(x) do { if (x) exit(1); } while (0)
-struct B12 { B12(const B12&) = delete; B12& operator=(const B12&) = delete; cufftHandle h = CUFFT_PLAN_NULL; B12() { DIE(cufftCreate(&h)); } ~B12() { // allow: unreleased-member
-  if (h == CUFFT_PLAN_NULL) cufftDestroy(h); } }; // miss: inverted-guard
+
+#define CHECK(call)                                                            \
+  do {                                                                         \
+    if (call)                                                                  \
+      exit(1);                                                                 \
+  } while (0)
+
+struct FftPlan {
+  cufftHandle plan = CUFFT_PLAN_NULL;
+
+  FftPlan() {
+    CHECK(cufftCreate(&plan)); // allow: unreleased-member
+  }
+  FftPlan(const FftPlan &) = delete;
+  FftPlan &operator=(const FftPlan &) = delete;
+  ~FftPlan() {
+    if (plan == CUFFT_PLAN_NULL) // miss: inverted-guard
+      cufftDestroy(plan);
+  }
+};

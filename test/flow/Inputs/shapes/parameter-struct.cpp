@@ -1,6 +1,12 @@
 // A released pointer reaches a toolkit call inside its parameter struct.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
-void b50(CUdeviceptr d) { CUDA_MEMCPY2D c = {}; c.srcDevice = d; cuMemFree(d);
-  cuMemcpy2D(&c); } // expect: use-after-release
+
+void copyAfterFree(CUdeviceptr source) {
+  CUDA_MEMCPY2D copy = {};
+  copy.srcDevice = source;
+  cuMemFree(source);
+  cuMemcpy2D(&copy); // expect: use-after-release
+}

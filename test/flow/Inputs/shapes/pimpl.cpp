@@ -1,11 +1,32 @@
-// Pimpl field acquired by the outer constructor; every destructor is defaulted.
+// The outer constructor fills a field of the pimpl, and every destructor is
+// defaulted.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <memory>
 #include <stdexcept>
-inline void ck(int e) { if (e) throw std::runtime_error("cuda"); }
-class B3 { struct Impl; std::unique_ptr<Impl> p; public: B3(); ~B3(); };
-struct B3::Impl { cudaStream_t s{}; };
-B3::B3() : p(new Impl) { ck(cudaStreamCreate(&p->s)); } // expect: unreleased-member
-B3::~B3() = default;
+
+inline void check(int status) {
+  if (status)
+    throw std::runtime_error("cuda");
+}
+
+class Engine {
+  struct Impl;
+  std::unique_ptr<Impl> impl;
+
+public:
+  Engine();
+  ~Engine();
+};
+
+struct Engine::Impl {
+  cudaStream_t stream{};
+};
+
+Engine::Engine() : impl(new Impl) {
+  check(cudaStreamCreate(&impl->stream)); // expect: unreleased-member
+}
+
+Engine::~Engine() = default;

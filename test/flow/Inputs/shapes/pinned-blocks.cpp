@@ -1,9 +1,29 @@
-// Free() on pinned blocks kept in a member vector.
+// Pinned blocks that are kept in a member vector are given to free().
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <vector>
 #include <stdexcept>
-inline void ck(int e) { if (e) throw std::runtime_error("cuda"); }
-struct B12 { B12(const B12&) = delete; B12& operator=(const B12&) = delete; std::vector<void*> v; void add() { void* p; ck(cudaMallocHost(&p, 4)); v.push_back(p); } ~B12() { for (auto p : v)
-  free(p); } }; // expect: mismatched-release
+
+inline void check(int status) {
+  if (status)
+    throw std::runtime_error("cuda");
+}
+
+struct PinnedArena {
+  std::vector<void *> blocks;
+
+  PinnedArena(const PinnedArena &) = delete;
+  PinnedArena &operator=(const PinnedArena &) = delete;
+  ~PinnedArena() {
+    for (auto block : blocks)
+      free(block); // expect: mismatched-release
+  }
+
+  void addBlock() {
+    void *block;
+    check(cudaMallocHost(&block, 4));
+    blocks.push_back(block);
+  }
+};

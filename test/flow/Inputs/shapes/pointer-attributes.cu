@@ -1,6 +1,26 @@
 // Correct: cudaPointerGetAttributes picks the release function.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
-#define DIE(x) do { if (x) exit(1); } while (0)
-void g9(void* p) { cudaPointerAttributes a; cudaPointerGetAttributes(&a, p); if (a.type == cudaMemoryTypeHost) cudaFreeHost(p); else cudaFree(p); } void use9() { void* p; DIE(cudaMallocHost(&p, 4)); g9(p); }
+
+#define CHECK(call)                                                            \
+  do {                                                                         \
+    if (call)                                                                  \
+      exit(1);                                                                 \
+  } while (0)
+
+void freeAnyMemory(void *memory) {
+  cudaPointerAttributes attributes;
+  cudaPointerGetAttributes(&attributes, memory);
+  if (attributes.type == cudaMemoryTypeHost)
+    cudaFreeHost(memory);
+  else
+    cudaFree(memory);
+}
+
+void usePinnedMemory() {
+  void *pinned;
+  CHECK(cudaMallocHost(&pinned, 4));
+  freeAnyMemory(pinned);
+}

@@ -1,8 +1,23 @@
-// The destructor releases s[0] but not s[1].
+// The destructor releases the first element of an array, but not the second.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
-#define DIE(x) do { if (x) exit(1); } while (0)
-struct B9 { B9(const B9&) = delete; B9& operator=(const B9&) = delete; cudaStream_t s[2]; B9() { DIE(cudaStreamCreate(&s[0]));
-  DIE(cudaStreamCreate(&s[1])); } // expect: unreleased-member
-  ~B9() { cudaStreamDestroy(s[0]); } };
+
+#define CHECK(call)                                                            \
+  do {                                                                         \
+    if (call)                                                                  \
+      exit(1);                                                                 \
+  } while (0)
+
+struct StreamPair {
+  cudaStream_t streams[2];
+
+  StreamPair() {
+    CHECK(cudaStreamCreate(&streams[0]));
+    CHECK(cudaStreamCreate(&streams[1])); // expect: unreleased-member
+  }
+  StreamPair(const StreamPair &) = delete;
+  StreamPair &operator=(const StreamPair &) = delete;
+  ~StreamPair() { cudaStreamDestroy(streams[0]); }
+};

@@ -1,9 +1,28 @@
-// A factory returns an object that owns itself; nothing breaks the cycle.
+// A factory returns an object that owns itself, and nothing breaks the cycle.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <memory>
 #include <stdexcept>
-inline void ck(int e) { if (e) throw std::runtime_error("cuda"); }
-struct B62 { void* d; std::shared_ptr<B62> base; B62(const B62&) = delete; B62& operator=(const B62&) = delete; B62() { ck(cudaMalloc(&d, 4)); } ~B62() { cudaFree(d); } static std::shared_ptr<B62> make() { auto t = std::make_shared<B62>();
-  t->base = t; return t; } }; // expect: ownership-cycle
+
+inline void check(int status) {
+  if (status)
+    throw std::runtime_error("cuda");
+}
+
+struct NdArray {
+  void *data;
+  std::shared_ptr<NdArray> base;
+
+  NdArray() { check(cudaMalloc(&data, 4)); }
+  NdArray(const NdArray &) = delete;
+  NdArray &operator=(const NdArray &) = delete;
+  ~NdArray() { cudaFree(data); }
+
+  static std::shared_ptr<NdArray> create() {
+    auto array = std::make_shared<NdArray>();
+    array->base = array; // expect: ownership-cycle
+    return array;
+  }
+};

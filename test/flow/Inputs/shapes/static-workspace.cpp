@@ -1,7 +1,21 @@
-// A static workspace regrows without a free (not a one-time acquisition).
+// A static workspace grows without a free, so it is not acquired just once.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
-#define DIE(x) do { if (x) exit(1); } while (0)
-void b66(size_t n) { static void* p; static size_t cap; if (n > cap) {
-  DIE(cudaMalloc(&p, n)); cap = n; } cudaMemset(p, 0, n); } // expect: unreleased-resource
+
+#define CHECK(call)                                                            \
+  do {                                                                         \
+    if (call)                                                                  \
+      exit(1);                                                                 \
+  } while (0)
+
+void clearWorkspace(size_t size) {
+  static void *workspace;
+  static size_t capacity;
+  if (size > capacity) {
+    CHECK(cudaMalloc(&workspace, size)); // expect: unreleased-resource
+    capacity = size;
+  }
+  cudaMemset(workspace, 0, size);
+}

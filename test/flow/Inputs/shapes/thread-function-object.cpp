@@ -1,8 +1,17 @@
-// Thread entry is a function object.
+// A thread with no context starts in a function object.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <thread>
-struct B11 { void operator()() {
-  cuCtxSynchronize(); } }; // expect: missing-context
-void use11() { std::thread t{B11{}}; t.join(); }
+
+struct SynchronizeTask {
+  void operator()() {
+    cuCtxSynchronize(); // expect: missing-context
+  }
+};
+
+void synchronizeOnThread() {
+  std::thread worker{SynchronizeTask{}};
+  worker.join();
+}

@@ -1,12 +1,33 @@
-// Throws from a lambda run by std::for_each are not seen.
+// A lambda that std::for_each runs throws, in a function and in a destructor.
+
 #include <algorithm>
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <vector>
 #include <stdexcept>
-inline void ck(int e) { if (e) throw std::runtime_error("cuda"); }
-void b25(std::vector<void*>& in) { cudaEvent_t e;
-  ck(cudaEventCreate(&e)); // expect: leak-on-error
-  std::for_each(in.begin(), in.end(), [](void* p) { ck(cudaMemset(p, 0, 4)); }); cudaEventDestroy(e); }
-struct B52 { B52(const B52&) = delete; B52& operator=(const B52&) = delete; std::vector<void*> v; ~B52() { std::for_each(v.begin(), v.end(), [](void* p) { ck(cudaFree(p)); }); } }; // expect: throwing-cleanup
+
+inline void check(int status) {
+  if (status)
+    throw std::runtime_error("cuda");
+}
+
+void clearAll(std::vector<void *> &buffers) {
+  cudaEvent_t done;
+  check(cudaEventCreate(&done)); // expect: leak-on-error
+  std::for_each(buffers.begin(), buffers.end(),
+                [](void *buffer) { check(cudaMemset(buffer, 0, 4)); });
+  cudaEventDestroy(done);
+}
+
+struct BufferList {
+  std::vector<void *> buffers;
+
+  BufferList(const BufferList &) = delete;
+  BufferList &operator=(const BufferList &) = delete;
+  ~BufferList() {
+    std::for_each(buffers.begin(), buffers.end(), [](void *buffer) { // expect: throwing-cleanup
+      check(cudaFree(buffer));
+    });
+  }
+};

@@ -1,8 +1,23 @@
-// A noexcept(false) destructor that throws only WHEN unwinding.
+// A noexcept(false) destructor throws only while another exception unwinds.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <stdexcept>
-inline void ck(int e) { if (e) throw std::runtime_error("cuda"); }
-struct B31 { B31(const B31&) = delete; B31& operator=(const B31&) = delete; void* p; ~B31() noexcept(false) { auto e = cudaFree(p); if (std::uncaught_exceptions()) // allow: inverted-guard
-  ck(e); } }; // expect: throwing-cleanup
+
+inline void check(int status) {
+  if (status)
+    throw std::runtime_error("cuda");
+}
+
+struct CheckedBuffer {
+  void *data;
+
+  CheckedBuffer(const CheckedBuffer &) = delete;
+  CheckedBuffer &operator=(const CheckedBuffer &) = delete;
+  ~CheckedBuffer() noexcept(false) {
+    auto status = cudaFree(data);
+    if (std::uncaught_exceptions()) // allow: inverted-guard
+      check(status); // expect: throwing-cleanup
+  }
+};

@@ -1,7 +1,23 @@
-// Correct: cudaErrorCudartUnloading is tolerated, so a shutdown error is not fatal.
+// Correct: the destructor tolerates cudaErrorCudartUnloading, so a release
+// after CUDA has shut down is not fatal.
+
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
-struct Tol { Tol(const Tol&) = delete; Tol& operator=(const Tol&) = delete; Tol() = default; void* p{}; ~Tol() { auto e = cudaFree(p); if (e != cudaSuccess && e != cudaErrorCudartUnloading) abort(); } };
-Tol g7;
-int main() { cudaMalloc(&g7.p, 4); }
+
+struct TolerantBuffer {
+  void *data{};
+
+  TolerantBuffer() = default;
+  TolerantBuffer(const TolerantBuffer &) = delete;
+  TolerantBuffer &operator=(const TolerantBuffer &) = delete;
+  ~TolerantBuffer() {
+    auto status = cudaFree(data);
+    if (status != cudaSuccess && status != cudaErrorCudartUnloading)
+      abort();
+  }
+};
+
+TolerantBuffer globalBuffer;
+
+int main() { cudaMalloc(&globalBuffer.data, 4); }
