@@ -8,11 +8,14 @@
 #include <utility>
 #include <vector>
 
-static void ok(cudaError_t e) {
-  if (e != cudaSuccess) throw std::runtime_error("failed");
+static void throwOnError(cudaError_t status) {
+  if (status != cudaSuccess)
+    throw std::runtime_error("failed");
 }
-static void must(cudaError_t e) {
-  if (e != cudaSuccess) std::abort();
+
+static void abortOnError(cudaError_t status) {
+  if (status != cudaSuccess)
+    std::abort();
 }
 
 struct NoCopy {
@@ -21,131 +24,178 @@ struct NoCopy {
   NoCopy &operator=(const NoCopy &) = delete;
 };
 
+// A correct owner, with a deep copy, a move, and copy-and-swap assignment.
 class Buffer {
 public:
   Buffer() = default;
-  explicit Buffer(size_t n) : n(n) { if (n) ok(cudaMalloc(&p, n)); }
-  Buffer(const Buffer &other) : Buffer(other.n) { ok(cudaMemcpy(p, other.p, n, cudaMemcpyDefault)); }
+  explicit Buffer(size_t size) : size(size) {
+    if (size)
+      throwOnError(cudaMalloc(&data, size));
+  }
+  Buffer(const Buffer &other) : Buffer(other.size) {
+    throwOnError(cudaMemcpy(data, other.data, size, cudaMemcpyDefault));
+  }
   Buffer(Buffer &&other) noexcept { swap(other); }
-  Buffer &operator=(Buffer other) noexcept { swap(other); return *this; }
-  ~Buffer() { if (n) cudaFree(p); }
-  void swap(Buffer &other) noexcept { std::swap(p, other.p); std::swap(n, other.n); }
-  void *detach() { n = 0; return std::exchange(p, nullptr); }
-  void resize(size_t m) { *this = Buffer(m); }
+  Buffer &operator=(Buffer other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Buffer() {
+    if (size)
+      cudaFree(data);
+  }
+  void swap(Buffer &other) noexcept {
+    std::swap(data, other.data);
+    std::swap(size, other.size);
+  }
+  void *detach() {
+    size = 0;
+    return std::exchange(data, nullptr);
+  }
+  void resize(size_t newSize) { *this = Buffer(newSize); }
 
 private:
-  void *p = nullptr;
-  size_t n = 0;
+  void *data = nullptr;
+  size_t size = 0;
 };
 
-Buffer made(bool big) {
+Buffer pickBuffer(bool big) {
   Buffer small(1), large(2);
-  if (big) return large;
+  if (big)
+    return large;
   return small;
 }
 
-void valueSemantics(size_t n) {
-  Buffer a(n), b = a, c = made(n > 3);
-  a = b;
-  b = std::move(c);
-  a.resize(n + 1);
+void valueSemantics(size_t size) {
+  Buffer original(size), copy = original, picked = pickBuffer(size > 3);
+  original = copy;
+  copy = std::move(picked);
+  original.resize(size + 1);
   Buffer many[3] = {Buffer(1), Buffer(2), Buffer(3)};
-  struct { Buffer first, second; } both{Buffer(1), Buffer(2)};
+  struct {
+    Buffer first, second;
+  } both{Buffer(1), Buffer(2)};
   const Buffer &kept = Buffer(4);
   auto *heap = new Buffer(5);
   delete heap;
   cudaFree(Buffer(6).detach());
 }
 
-void detached() {
-  Buffer a(8); // expect: unreleased-resource
-  void *p = a.detach();
-  cudaMemset(p, 0, 8);
+void detachedAndLost() {
+  Buffer buffer(8); // expect: unreleased-resource
+  void *data = buffer.detach();
+  cudaMemset(data, 0, 8);
 }
 
-class Counted {
+// Copies share the memory, and the last one frees it.
+class SharedBuffer {
 public:
-  Counted() { must(cudaMalloc(&p, 8)); count = new int(1); }
-  Counted(const Counted &other) : p(other.p), count(other.count) { ++*count; }
-  Counted &operator=(const Counted &) = delete;
-  ~Counted() {
-    if (--*count == 0) { cudaFree(p); delete count; }
+  SharedBuffer() {
+    abortOnError(cudaMalloc(&data, 8));
+    count = new int(1);
+  }
+  SharedBuffer(const SharedBuffer &other)
+      : data(other.data), count(other.count) {
+    ++*count;
+  }
+  SharedBuffer &operator=(const SharedBuffer &) = delete;
+  ~SharedBuffer() {
+    if (--*count == 0) {
+      cudaFree(data);
+      delete count;
+    }
   }
 
 private:
-  void *p;
+  void *data;
   int *count;
 };
 
-void counted() {
-  Counted a;
-  Counted b = a;
+void shareBuffer() {
+  SharedBuffer original;
+  SharedBuffer copy = original;
 }
 
-class Shallow { // expect: copyable-owner
+// Its copy constructor copies the handle.
+class ShallowEvent { // expect: copyable-owner
 public:
-  Shallow() { must(cudaEventCreate(&e)); }
-  Shallow(const Shallow &other) : e(other.e) {}
-  Shallow &operator=(const Shallow &) = delete;
-  ~Shallow() { cudaEventDestroy(e); }
+  ShallowEvent() { abortOnError(cudaEventCreate(&event)); }
+  ShallowEvent(const ShallowEvent &other) : event(other.event) {}
+  ShallowEvent &operator=(const ShallowEvent &) = delete;
+  ~ShallowEvent() { cudaEventDestroy(event); }
 
 private:
-  cudaEvent_t e;
+  cudaEvent_t event;
 };
 
+// Its move assignment overwrites the stream that it holds.
 class LossyMove {
 public:
-  LossyMove() { must(cudaStreamCreate(&s)); }
-  LossyMove(LossyMove &&other) noexcept : s(std::exchange(other.s, nullptr)) {}
+  LossyMove() { abortOnError(cudaStreamCreate(&stream)); }
+  LossyMove(LossyMove &&other) noexcept
+      : stream(std::exchange(other.stream, nullptr)) {}
   LossyMove &operator=(LossyMove &&other) noexcept {
-    s = other.s; // expect: unreleased-member
-    other.s = nullptr;
+    stream = other.stream; // expect: unreleased-member
+    other.stream = nullptr;
     return *this;
   }
-  ~LossyMove() { if (s) cudaStreamDestroy(s); }
+  ~LossyMove() {
+    if (stream)
+      cudaStreamDestroy(stream);
+  }
 
 private:
-  cudaStream_t s;
+  cudaStream_t stream;
 };
 
+// It has no destructor, but a method that releases.
 class ClosedByOwner {
 public:
-  void open() { must(cudaStreamCreate(&s)); }
-  void close() { cudaStreamDestroy(s); }
+  void open() { abortOnError(cudaStreamCreate(&stream)); }
+  void close() { cudaStreamDestroy(stream); }
 
 private:
-  cudaStream_t s = nullptr;
+  cudaStream_t stream = nullptr;
 };
 
 class NoTeardown {
 public:
-  void open() { must(cudaStreamCreate(&s)); } // expect: unreleased-member
+  void open() {
+    abortOnError(cudaStreamCreate(&stream)); // expect: unreleased-member
+  }
 
 private:
-  cudaStream_t s = nullptr;
+  cudaStream_t stream = nullptr;
 };
 
+// It frees 'data' to make room, but not in its destructor.
 class OnlyRegrows : NoCopy {
 public:
-  ~OnlyRegrows() { cudaFree(other); }
-  void reserve(size_t n) {
-    cudaFree(p);
-    must(cudaMalloc(&p, n)); // expect: unreleased-member
-    if (!other) must(cudaMalloc(&other, 8));
+  ~OnlyRegrows() { cudaFree(header); }
+  void reserve(size_t size) {
+    cudaFree(data);
+    abortOnError(cudaMalloc(&data, size)); // expect: unreleased-member
+    if (!header)
+      abortOnError(cudaMalloc(&header, 8));
   }
 
 private:
-  void *p = nullptr, *other = nullptr;
+  void *data = nullptr, *header = nullptr;
 };
 
-class Pool : NoCopy {
+// It deletes the array of events, but does not destroy them.
+class StreamPool : NoCopy {
 public:
-  explicit Pool(int n) : streams(n), events(new cudaEvent_t[n]) {
-    for (auto &s : streams) must(cudaStreamCreate(&s));
-    for (int i = 0; i < n; ++i) must(cudaEventCreate(&events[i])); // expect: unreleased-member
+  explicit StreamPool(int count)
+      : streams(count), events(new cudaEvent_t[count]) {
+    for (auto &stream : streams)
+      abortOnError(cudaStreamCreate(&stream));
+    for (int i = 0; i < count; ++i)
+      abortOnError(cudaEventCreate(&events[i])); // expect: unreleased-member
   }
-  ~Pool() {
-    for (auto s : streams) cudaStreamDestroy(s);
+  ~StreamPool() {
+    for (auto stream : streams)
+      cudaStreamDestroy(stream);
     delete[] events;
   }
 
@@ -154,126 +204,173 @@ private:
   cudaEvent_t *events;
 };
 
+// It is never destroyed, so it needs no teardown.
 class Singleton {
 public:
-  static Singleton &get() { static auto *only = new Singleton; return *only; }
+  static Singleton &get() {
+    static auto *instance = new Singleton;
+    return *instance;
+  }
 
 private:
-  Singleton() { must(cudaStreamCreate(&s)); }
-  cudaStream_t s;
+  Singleton() { abortOnError(cudaStreamCreate(&stream)); }
+  cudaStream_t stream;
 };
+
 void useSingleton() { Singleton::get(); }
 
 class PinnedAsDevice : NoCopy {
 public:
-  PinnedAsDevice() { must(cudaMallocHost(&p, 8)); }
-  ~PinnedAsDevice() { cudaFree(p); } // expect: mismatched-release
+  PinnedAsDevice() { abortOnError(cudaMallocHost(&pinned, 8)); }
+  ~PinnedAsDevice() {
+    cudaFree(pinned); // expect: mismatched-release
+  }
 
 private:
-  void *p;
+  void *pinned;
 };
 
 struct Layer : NoCopy {
   virtual ~Layer() = default;
   virtual void adopt(void *) {}
 };
+
 struct Dense : Layer {
-  Dense() { must(cudaMalloc(&weights, 8)); }
-  ~Dense() override { cudaFree(weights); cudaFree(adopted); }
-  void adopt(void *p) override { cudaFree(std::exchange(adopted, p)); }
+  Dense() { abortOnError(cudaMalloc(&weights, 8)); }
+  ~Dense() override {
+    cudaFree(weights);
+    cudaFree(adopted);
+  }
+  void adopt(void *buffer) override {
+    cudaFree(std::exchange(adopted, buffer));
+  }
   void *weights, *adopted = nullptr;
 };
 
+// Layers are destroyed, and given memory, through their base class.
 void polymorphic(Layer &given) {
-  std::unique_ptr<Layer> a = std::make_unique<Dense>();
-  Layer *b = new Dense;
-  delete b;
-  void *p;
-  must(cudaMalloc(&p, 8));
-  given.adopt(p);
+  std::unique_ptr<Layer> owned = std::make_unique<Dense>();
+  Layer *raw = new Dense;
+  delete raw;
+  void *buffer;
+  abortOnError(cudaMalloc(&buffer, 8));
+  given.adopt(buffer);
 }
 
-struct Impl { cudaStream_t stream = nullptr; };
+struct Impl {
+  cudaStream_t stream = nullptr;
+};
+
+// It releases a field of the struct that it points to.
 class Facade : NoCopy {
 public:
-  Facade() : impl(std::make_unique<Impl>()) { must(cudaStreamCreate(&impl->stream)); }
+  Facade() : impl(std::make_unique<Impl>()) {
+    abortOnError(cudaStreamCreate(&impl->stream));
+  }
   ~Facade() { cudaStreamDestroy(impl->stream); }
 
 private:
   std::unique_ptr<Impl> impl;
 };
-void facade() { Facade f; }
 
+void useFacade() { Facade facade; }
+
+// Its own 'new' and 'delete' acquire and release.
 struct Managed {
-  static void *operator new(size_t n) { void *p; must(cudaMallocManaged(&p, n)); return p; }
-  static void operator delete(void *p) { cudaFree(p); }
-  int x;
+  static void *operator new(size_t size) {
+    void *memory;
+    abortOnError(cudaMallocManaged(&memory, size));
+    return memory;
+  }
+  static void operator delete(void *memory) { cudaFree(memory); }
+  int value;
 };
-void managed() { delete new Managed; }
 
-void placed() {
+void newAndDeleteManaged() { delete new Managed; }
+
+// The memory is freed through the object that was built in it.
+void placementNew() {
   void *raw;
-  must(cudaMallocManaged(&raw, sizeof(Impl)));
+  abortOnError(cudaMallocManaged(&raw, sizeof(Impl)));
   Impl *object = new (raw) Impl;
   object->~Impl();
   cudaFree(object);
 }
 
-struct Specific {};
+struct UnrelatedError {};
+
 void caughtByType() {
-  void *p;
-  must(cudaMalloc(&p, 8));
-  try { ok(cudaMemset(p, 0, 8)); } catch (const std::exception &) { cudaFree(p); throw; }
-  cudaFree(p);
+  void *data;
+  abortOnError(cudaMalloc(&data, 8));
+  try {
+    throwOnError(cudaMemset(data, 0, 8));
+  } catch (const std::exception &) {
+    cudaFree(data);
+    throw;
+  }
+  cudaFree(data);
 }
+
+// The handler that frees does not match what is thrown.
 void caughtAnotherType() {
-  void *p;
-  must(cudaMalloc(&p, 8)); // expect: leak-on-error
-  try { ok(cudaMemset(p, 0, 8)); } catch (const Specific &) { cudaFree(p); throw; }
-  cudaFree(p);
+  void *data;
+  abortOnError(cudaMalloc(&data, 8)); // expect: leak-on-error
+  try {
+    throwOnError(cudaMemset(data, 0, 8));
+  } catch (const UnrelatedError &) {
+    cudaFree(data);
+    throw;
+  }
+  cudaFree(data);
 }
+
+// An exception ends the process here, so nothing leaks.
 void terminates() noexcept {
-  void *p;
-  must(cudaMalloc(&p, 8));
-  ok(cudaMemset(p, 0, 8));
-  cudaFree(p);
+  void *data;
+  abortOnError(cudaMalloc(&data, 8));
+  throwOnError(cudaMemset(data, 0, 8));
+  cudaFree(data);
 }
 
-template <class T> void neverInstantiated(const T *from, int n) {
-  T *a, *b;
-  cudaMalloc(&a, n * sizeof(T));
-  cudaMalloc((void **)&b, n * sizeof(T)); // expect: unreleased-resource
-  cudaMemcpy(b, from, n * sizeof(T), cudaMemcpyDefault);
-  cudaFree(a);
+template <class T> void neverInstantiated(const T *from, int count) {
+  T *output, *input;
+  cudaMalloc(&output, count * sizeof(T));
+  cudaMalloc((void **)&input, count * sizeof(T)); // expect: unreleased-resource
+  cudaMemcpy(input, from, count * sizeof(T), cudaMemcpyDefault);
+  cudaFree(output);
 }
 
+// The unknown sink may take the memory over.
 template <class Sink> void neverInstantiatedSink(Sink &sink) {
-  void *p;
-  must(cudaMalloc(&p, 8));
-  sink.take(p);
+  void *data;
+  abortOnError(cudaMalloc(&data, 8));
+  sink.take(data);
 }
 
 template <bool Wanted> void neverInstantiatedFlag() {
-  void *p;
-  if (Wanted) must(cudaMalloc(&p, 8));
-  if (Wanted) cudaFree(p);
+  void *data;
+  if (Wanted)
+    abortOnError(cudaMalloc(&data, 8));
+  if (Wanted)
+    cudaFree(data);
 }
 
 template <class T> class NeverInstantiated { // expect: copyable-owner
 public:
   NeverInstantiated() {
-    cudaMalloc(&a, sizeof(T));
-    cudaMalloc(&b, sizeof(T)); // expect: unreleased-member
+    cudaMalloc(&keys, sizeof(T));
+    cudaMalloc(&values, sizeof(T)); // expect: unreleased-member
   }
-  ~NeverInstantiated() { cudaFree(a); }
+  ~NeverInstantiated() { cudaFree(keys); }
 
 private:
-  T *a, *b;
+  T *keys, *values;
 };
 
 template <class T> void instantiatedTwice() {
-  T *p;
-  cudaMalloc(&p, sizeof(T)); // expect: unreleased-resource
+  T *data;
+  cudaMalloc(&data, sizeof(T)); // expect: unreleased-resource
 }
+
 template void instantiatedTwice<int>();
 template void instantiatedTwice<char>();

@@ -5,215 +5,277 @@
 #include <cstdlib>
 #include <cuda_runtime.h>
 
-#define TRY(call) do { cudaError_t e = (call); if (e != cudaSuccess) return e; } while (0)
-#define MUST(call) do { if ((call) != cudaSuccess) std::abort(); } while (0)
+#define TRY(call)                                                              \
+  do {                                                                         \
+    cudaError_t status = (call);                                               \
+    if (status != cudaSuccess)                                                 \
+      return status;                                                           \
+  } while (0)
+#define MUST(call)                                                             \
+  do {                                                                         \
+    if ((call) != cudaSuccess)                                                 \
+      std::abort();                                                            \
+  } while (0)
 
 bool ready();
 int step();
 
 void sameFlag(bool wanted) {
-  void *p = nullptr;
-  if (wanted) MUST(cudaMalloc(&p, 8));
+  void *data = nullptr;
+  if (wanted)
+    MUST(cudaMalloc(&data, 8));
   step();
-  if (wanted) cudaFree(p);
+  if (wanted)
+    cudaFree(data);
 }
 
 void otherFlag(bool wanted, bool done) {
-  void *p = nullptr;
-  if (wanted) MUST(cudaMalloc(&p, 8)); // expect: unreleased-resource
-  if (done) cudaFree(p);
+  void *data = nullptr;
+  if (wanted)
+    MUST(cudaMalloc(&data, 8)); // expect: unreleased-resource
+  if (done)
+    cudaFree(data);
 }
 
-void sameSize(int n) {
-  void *p;
-  const size_t bytes = n * sizeof(float);
-  if (bytes > 0) MUST(cudaMalloc(&p, bytes));
-  if (n != 0) cudaFree(p);
+void sameSize(int count) {
+  void *data;
+  const size_t bytes = count * sizeof(float);
+  if (bytes > 0)
+    MUST(cudaMalloc(&data, bytes));
+  if (count != 0)
+    cudaFree(data);
 }
 
 void sameBit(unsigned mode) {
-  cudaEvent_t e;
-  if (mode & 4) MUST(cudaEventCreate(&e));
-  if ((mode & 4) != 0) cudaEventDestroy(e);
+  cudaEvent_t event;
+  if (mode & 4)
+    MUST(cudaEventCreate(&event));
+  if ((mode & 4) != 0)
+    cudaEventDestroy(event);
 }
 
 void sameFloat(float beta) {
-  void *p;
-  if (beta != 0.0f) MUST(cudaMalloc(&p, 8));
-  if (beta != 0.0f) cudaFree(p);
+  void *data;
+  if (beta != 0.0f)
+    MUST(cudaMalloc(&data, 8));
+  if (beta != 0.0f)
+    cudaFree(data);
 }
 
+// Two calls of one predicate are taken to agree.
 void samePredicate() {
-  void *p;
-  if (ready()) MUST(cudaMalloc(&p, 8));
-  if (ready()) cudaFree(p);
+  void *data;
+  if (ready())
+    MUST(cudaMalloc(&data, 8));
+  if (ready())
+    cudaFree(data);
 }
 
 void sameCase(int kind) {
-  void *p = nullptr;
+  void *data = nullptr;
   switch (kind) {
-  case 1: MUST(cudaMalloc(&p, 8)); break;
-  case 2: MUST(cudaMallocHost(&p, 8)); break;
+  case 1:
+    MUST(cudaMalloc(&data, 8));
+    break;
+  case 2:
+    MUST(cudaMallocHost(&data, 8));
+    break;
   }
-  if (kind == 1) cudaFree(p);
-  else if (kind == 2) cudaFreeHost(p);
+  if (kind == 1)
+    cudaFree(data);
+  else if (kind == 2)
+    cudaFreeHost(data);
 }
 
 int inFlight;
-void counted(cudaGraphicsResource_t r) {
+
+// The undo depends on a counter that was just incremented.
+void guardedByCounter(cudaGraphicsResource_t resource) {
   ++inFlight;
-  MUST(cudaGraphicsMapResources(1, &r));
-  if (inFlight) cudaGraphicsUnmapResources(1, &r);
+  MUST(cudaGraphicsMapResources(1, &resource));
+  if (inFlight)
+    cudaGraphicsUnmapResources(1, &resource);
 }
 
 cudaError_t combinedStatus() {
-  void *a = nullptr, *b = nullptr;
-  int failed = cudaMalloc(&a, 8);
-  failed |= cudaMalloc(&b, 8);
-  if (!failed) failed = cudaMemset(a, 0, 8);
-  cudaFree(a);
-  cudaFree(b);
+  void *input = nullptr, *output = nullptr;
+  int failed = cudaMalloc(&input, 8);
+  failed |= cudaMalloc(&output, 8);
+  if (!failed)
+    failed = cudaMemset(input, 0, 8);
+  cudaFree(input);
+  cudaFree(output);
   return failed ? cudaErrorUnknown : cudaSuccess;
 }
 
+// The first buffer leaks if the second allocation fails.
 cudaError_t eitherFails() {
-  void *a, *b;
-  if (cudaMalloc(&a, 8) != cudaSuccess || // expect: leak-on-error
-      cudaMalloc(&b, 8) != cudaSuccess)
+  void *input, *output;
+  if (cudaMalloc(&input, 8) != cudaSuccess || // expect: leak-on-error
+      cudaMalloc(&output, 8) != cudaSuccess)
     return cudaErrorMemoryAllocation;
-  cudaFree(a);
-  cudaFree(b);
+  cudaFree(input);
+  cudaFree(output);
   return cudaSuccess;
 }
 
+// The error comes from a function outside the toolkit.
 int foreignStatus() {
-  void *p;
-  MUST(cudaMalloc(&p, 8)); // expect: leak-on-error
-  if (int code = step()) return code;
-  cudaFree(p);
+  void *data;
+  MUST(cudaMalloc(&data, 8)); // expect: leak-on-error
+  if (int code = step())
+    return code;
+  cudaFree(data);
   return 0;
 }
 
-void continueSkips(int n) {
-  for (int i = 0; i < n; ++i) {
-    cudaEvent_t e;
-    MUST(cudaEventCreate(&e)); // expect: unreleased-resource
-    if (step() == 3) continue;
-    cudaEventDestroy(e);
+void continueSkipsRelease(int count) {
+  for (int i = 0; i < count; ++i) {
+    cudaEvent_t event;
+    MUST(cudaEventCreate(&event)); // expect: unreleased-resource
+    if (step() == 3)
+      continue;
+    cudaEventDestroy(event);
   }
 }
 
-void forwardsThenBackwards(int n) {
-  cudaStream_t *all = new cudaStream_t[n];
-  for (int i = 0; i < n; ++i) MUST(cudaStreamCreate(&all[i]));
-  for (int i = n - 1; i >= 0; --i) cudaStreamDestroy(all[i]);
-  delete[] all;
+void forwardsThenBackwards(int count) {
+  cudaStream_t *streams = new cudaStream_t[count];
+  for (int i = 0; i < count; ++i)
+    MUST(cudaStreamCreate(&streams[i]));
+  for (int i = count - 1; i >= 0; --i)
+    cudaStreamDestroy(streams[i]);
+  delete[] streams;
 }
 
+// The loops are too long to be run to their end.
 void longBackwards() {
-  cudaStream_t all[100] = {};
-  for (int i = 0; i < 100; ++i) MUST(cudaStreamCreate(&all[i]));
+  cudaStream_t streams[100] = {};
+  for (int i = 0; i < 100; ++i)
+    MUST(cudaStreamCreate(&streams[i]));
   for (int i = 99; i >= 0; --i)
-    if (all[i]) cudaStreamDestroy(all[i]);
+    if (streams[i])
+      cudaStreamDestroy(streams[i]);
 }
 
 void oneByOneThenLoop() {
-  void *p[4];
-  MUST(cudaMalloc(&p[0], 8));
-  MUST(cudaMalloc(&p[1], 8));
-  MUST(cudaMalloc(&p[2], 8));
-  MUST(cudaMalloc(&p[3], 8));
-  for (void *each : p) cudaFree(each);
+  void *buffers[4];
+  MUST(cudaMalloc(&buffers[0], 8));
+  MUST(cudaMalloc(&buffers[1], 8));
+  MUST(cudaMalloc(&buffers[2], 8));
+  MUST(cudaMalloc(&buffers[3], 8));
+  for (void *buffer : buffers)
+    cudaFree(buffer);
 }
 
-void lastElement(int n) {
-  void **levels = new void *[n];
-  MUST(cudaMalloc(&levels[n - 1], 8));
-  for (int i = 0; i < n; ++i) cudaFree(levels[i]);
+// One element is filled, and a loop releases them all.
+void lastElement(int count) {
+  void **levels = new void *[count];
+  MUST(cudaMalloc(&levels[count - 1], 8));
+  for (int i = 0; i < count; ++i)
+    cudaFree(levels[i]);
   delete[] levels;
 }
 
-void onlyTheArray(int n) {
-  cudaStream_t *all = (cudaStream_t *)malloc(n * sizeof *all);
-  for (int i = 0; i < n; ++i) MUST(cudaStreamCreate(all + i)); // expect: unreleased-resource
-  free(all);
+void freesOnlyTheArray(int count) {
+  cudaStream_t *streams = (cudaStream_t *)malloc(count * sizeof *streams);
+  for (int i = 0; i < count; ++i)
+    MUST(cudaStreamCreate(streams + i)); // expect: unreleased-resource
+  free(streams);
 }
 
-struct Lane { cudaStream_t stream; cudaEvent_t event; };
-void oneFieldOfEach() {
+struct Lane {
+  cudaStream_t stream;
+  cudaEvent_t event;
+};
+
+void releasesOneFieldOfEach() {
   Lane lanes[16];
   for (int i = 0; i < 16; ++i) {
     MUST(cudaStreamCreate(&lanes[i].stream));
     MUST(cudaEventCreate(&lanes[i].event)); // expect: unreleased-resource
   }
-  for (int i = 0; i < 16; ++i) cudaStreamDestroy(lanes[i].stream);
+  for (int i = 0; i < 16; ++i)
+    cudaStreamDestroy(lanes[i].stream);
 }
 
-void grid(int rows, int columns) {
-  cudaEvent_t all[8][8];
-  for (int r = 0; r < rows; ++r)
-    for (int c = 0; c < columns; ++c) MUST(cudaEventCreate(&all[r][c]));
-  for (int r = 0; r < rows; ++r)
-    for (int c = 0; c < columns; ++c) cudaEventDestroy(all[r][c]);
+void gridOfEvents(int rows, int columns) {
+  cudaEvent_t events[8][8];
+  for (int row = 0; row < rows; ++row)
+    for (int column = 0; column < columns; ++column)
+      MUST(cudaEventCreate(&events[row][column]));
+  for (int row = 0; row < rows; ++row)
+    for (int column = 0; column < columns; ++column)
+      cudaEventDestroy(events[row][column]);
 }
 
-cudaError_t rollBackMade(int n) {
-  void *all[64];
+// It frees as many buffers as it managed to allocate.
+cudaError_t rollBackMade(int count) {
+  void *buffers[64];
   int made = 0;
-  cudaError_t e = cudaSuccess;
-  for (; made < n; ++made)
-    if ((e = cudaMalloc(&all[made], 8)) != cudaSuccess) break;
-  for (int i = 0; i < made; ++i) cudaFree(all[i]);
-  return e;
+  cudaError_t status = cudaSuccess;
+  for (; made < count; ++made)
+    if ((status = cudaMalloc(&buffers[made], 8)) != cudaSuccess)
+      break;
+  for (int i = 0; i < made; ++i)
+    cudaFree(buffers[i]);
+  return status;
 }
 
-void onLastPass(int n) {
-  void *p = nullptr;
-  for (int i = 0; i < n; ++i) {
-    if (i == 0) MUST(cudaMalloc(&p, 8));
-    cudaMemset(p, i, 8);
-    if (i == n - 1) cudaFree(p);
+void freesOnLastPass(int passes) {
+  void *data = nullptr;
+  for (int i = 0; i < passes; ++i) {
+    if (i == 0)
+      MUST(cudaMalloc(&data, 8));
+    cudaMemset(data, i, 8);
+    if (i == passes - 1)
+      cudaFree(data);
   }
 }
 
+// The stream is needed for ever, but each pass loses a buffer.
 void serveForEver() {
-  cudaStream_t s;
-  MUST(cudaStreamCreate(&s));
+  cudaStream_t stream;
+  MUST(cudaStreamCreate(&stream));
   for (;;) {
-    void *p;
-    MUST(cudaMalloc(&p, 8)); // expect: unreleased-resource
-    cudaMemsetAsync(p, 0, 8, s);
+    void *request;
+    MUST(cudaMalloc(&request, 8)); // expect: unreleased-resource
+    cudaMemsetAsync(request, 0, 8, stream);
   }
 }
 
+// The loop ends only after many passes.
 void leavesLate() {
-  void *p;
-  MUST(cudaMalloc(&p, 8)); // expect: unreleased-resource
+  void *data;
+  MUST(cudaMalloc(&data, 8)); // expect: unreleased-resource
   for (int i = 0;; ++i) {
-    cudaMemset(p, i, 8);
-    if (i == 1000) break;
+    cudaMemset(data, i, 8);
+    if (i == 1000)
+      break;
   }
 }
 
 cudaError_t retryByGoto() {
-  void *p;
+  void *data;
 again:
-  TRY(cudaMalloc(&p, 8));
-  if (cudaMemset(p, 0, 8) != cudaSuccess) {
-    cudaFree(p);
+  TRY(cudaMalloc(&data, 8));
+  if (cudaMemset(data, 0, 8) != cudaSuccess) {
+    cudaFree(data);
     goto again;
   }
-  return cudaFree(p);
+  return cudaFree(data);
 }
 
 cudaError_t retryForgets() {
-  void *p;
+  void *data;
 again:
-  TRY(cudaMalloc(&p, 8)); // expect: leak-on-error
-  if (cudaMemset(p, 0, 8) != cudaSuccess) goto again;
-  return cudaFree(p);
+  TRY(cudaMalloc(&data, 8)); // expect: leak-on-error
+  if (cudaMemset(data, 0, 8) != cudaSuccess)
+    goto again;
+  return cudaFree(data);
 }
 
+// The copy may change what was stored, so either result is possible.
 bool resultDependsOnTheDevice() {
   int *seen;
   MUST(cudaMallocHost(&seen, 4)); // expect: unreleased-resource
@@ -222,26 +284,30 @@ bool resultDependsOnTheDevice() {
   return *seen == 7;
 }
 
-void *aligned() {
-  char *p;
-  MUST(cudaMalloc(&p, 512));
-  return (void *)(((size_t)p + 255) & ~size_t{255});
+// The rounded address still hands the memory to the caller.
+void *allocateAligned() {
+  char *base;
+  MUST(cudaMalloc(&base, 512));
+  return (void *)(((size_t)base + 255) & ~size_t{255});
 }
 
-static void freeList(void **all, int n) {
-  if (n == 0) return;
-  cudaFree(all[0]);
-  freeList(all + 1, n - 1);
+static void freeList(void **buffers, int count) {
+  if (count == 0)
+    return;
+  cudaFree(buffers[0]);
+  freeList(buffers + 1, count - 1);
 }
 
-void recursive() {
-  void *one;
-  MUST(cudaMalloc(&one, 8));
-  freeList(&one, 1);
+void freedByRecursion() {
+  void *buffer;
+  MUST(cudaMalloc(&buffer, 8));
+  freeList(&buffer, 1);
 }
 
-void intoOwnGraph(cudaStream_t s, cudaGraph_t body) {
+// Ending the capture gives back the caller's graph, and not a new one.
+void captureIntoGivenGraph(cudaStream_t stream, cudaGraph_t body) {
   cudaGraph_t same;
-  MUST(cudaStreamBeginCaptureToGraph(s, body, nullptr, nullptr, 0, cudaStreamCaptureModeGlobal));
-  MUST(cudaStreamEndCapture(s, &same));
+  MUST(cudaStreamBeginCaptureToGraph(stream, body, nullptr, nullptr, 0,
+                                     cudaStreamCaptureModeGlobal));
+  MUST(cudaStreamEndCapture(stream, &same));
 }

@@ -18,19 +18,19 @@
 
 static CUresult allocate(CUdeviceptr *data) { return cuMemAlloc(data, 8); }
 
-CUdeviceptr direct() {
+CUdeviceptr checkedDirectly() {
   CUdeviceptr data;
   CHECK(cuMemAlloc(&data, 8));
   return data;
 }
 
-CUdeviceptr wrapped() {
+CUdeviceptr checkedThroughWrapper() {
   CUdeviceptr data;
   CHECK(allocate(&data));
   return data;
 }
 
-CUdeviceptr twice() {
+CUdeviceptr allocatedTwiceByMacro() {
   CUdeviceptr data;
   CHECK_TWICE(cuMemAlloc(&data, 8)); // expect: unreleased-resource
   return data;
@@ -162,6 +162,9 @@ template <class Work> static CUresult timeEach(size_t count, Work work) {
   return CUDA_SUCCESS;
 }
 
-CUresult timeNothing(size_t count, void (*work)()) { return timeEach(count, work); }
+CUresult timeNothing(size_t count, void (*work)()) {
+  return timeEach(count, work);
+}
+
 static void idle() {}
 CUresult timeIdle(size_t count) { return timeEach(count, idle); }

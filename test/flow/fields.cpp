@@ -7,7 +7,11 @@
 #include <memory>
 #include <vector>
 
-#define CHECK(call) do { if ((call) != cudaSuccess) abort(); } while (0)
+#define CHECK(call)                                                            \
+  do {                                                                         \
+    if ((call) != cudaSuccess)                                                 \
+      abort();                                                                 \
+  } while (0)
 
 void post(void (*callback)(void *), void *data);
 void tick(void *);
@@ -129,7 +133,9 @@ class Resizable : NoCopies {
 
 public:
   Resizable() { cudaMalloc(&data, 8); }
-  void resize(size_t size) { cudaMalloc(&data, size); } // expect: unreleased-member
+  void resize(size_t size) {
+    cudaMalloc(&data, size); // expect: unreleased-member
+  }
   ~Resizable() { cudaFree(data); }
 };
 

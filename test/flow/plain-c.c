@@ -6,52 +6,72 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void drop(void **p) { cudaFree(*p); }
+static void freeOnExit(void **slot) { cudaFree(*slot); }
 
 int cleanupAttribute(void) {
-  __attribute__((cleanup(drop))) void *p = NULL;
-  if (cudaMalloc(&p, 8) || cudaMemset(p, 0, 8)) return -1;
+  __attribute__((cleanup(freeOnExit))) void *data = NULL;
+  if (cudaMalloc(&data, 8) || cudaMemset(data, 0, 8))
+    return -1;
   return 0;
 }
 
-#define CHECKED(call) ({ cudaError_t e = (call); if (e) goto fail; e; })
+#define CHECKED(call)                                                          \
+  ({                                                                           \
+    cudaError_t status = (call);                                               \
+    if (status)                                                                \
+      goto fail;                                                               \
+    status;                                                                    \
+  })
 
 int statementExpression(void) {
-  void *p = NULL;
-  CHECKED(cudaMalloc(&p, 8)); // expect: leak-on-error
-  CHECKED(cudaMemset(p, 0, 8));
-  cudaFree(p);
+  void *data = NULL;
+  CHECKED(cudaMalloc(&data, 8)); // expect: leak-on-error
+  CHECKED(cudaMemset(data, 0, 8));
+  cudaFree(data);
   return 0;
 fail:
   return -1;
 }
 
-typedef struct { void *data; size_t size; } view;
+typedef struct {
+  void *data;
+  size_t size;
+} view;
 
 static view wrap(void *data) { return (view){.data = data, .size = 8}; }
 
+// The pointer passes through a compound literal, an assignment and a memcpy.
 void throughStructs(void) {
-  void *p;
-  if (cudaMalloc(&p, 8)) return;
-  view a = wrap(p), b, c;
-  b = a;
-  memcpy(&c, &b, sizeof c);
-  cudaFree(c.data);
+  void *data;
+  if (cudaMalloc(&data, 8))
+    return;
+  view wrapped = wrap(data), assigned, copied;
+  assigned = wrapped;
+  memcpy(&copied, &assigned, sizeof copied);
+  cudaFree(copied.data);
 }
 
 void throughUnion(void) {
-  union { CUdeviceptr number; void *pointer; } both;
-  if (cuMemAlloc(&both.number, 8)) return;
-  cuMemFree((CUdeviceptr)both.pointer);
+  union {
+    CUdeviceptr number;
+    void *pointer;
+  } address;
+  if (cuMemAlloc(&address.number, 8))
+    return;
+  cuMemFree((CUdeviceptr)address.pointer);
 }
 
-struct node { struct node *next; void *block; };
+struct node {
+  struct node *next;
+  void *block;
+};
 
-void linkedList(int n) {
+void linkedList(int count) {
   struct node *head = NULL;
-  while (n-- > 0) {
+  while (count-- > 0) {
     struct node *added = malloc(sizeof *added);
-    if (!added || cudaMalloc(&added->block, 8)) abort();
+    if (!added || cudaMalloc(&added->block, 8))
+      abort();
     added->next = head;
     head = added;
   }
@@ -63,93 +83,112 @@ void linkedList(int n) {
   }
 }
 
+// Copying the pointer into a table on the device hands it over.
 void tableOnTheDevice(void **table) {
   void *row;
-  if (cudaMalloc(&row, 8)) return;
+  if (cudaMalloc(&row, 8))
+    return;
   cudaMemcpy(table, &row, sizeof row, cudaMemcpyHostToDevice);
 }
 
 void inspect(const void *);
 void consume(void *);
 
+// A function that takes a pointer to const only borrows it.
 void lentToConst(void) {
-  void *p;
-  if (cudaMalloc(&p, 8)) return; // expect: unreleased-resource
-  inspect(p);
+  void *data;
+  if (cudaMalloc(&data, 8)) // expect: unreleased-resource
+    return;
+  inspect(data);
 }
 
+// One that takes a plain pointer may keep it.
 void mayBeKept(void) {
-  void *p;
-  if (cudaMalloc(&p, 8)) return;
-  consume(p);
+  void *data;
+  if (cudaMalloc(&data, 8))
+    return;
+  consume(data);
 }
 
+// The later release shows that 'consume' did not keep it.
 int shownToBeBorrowed(void) {
-  void *p;
-  if (cudaMalloc(&p, 8)) return -1; // expect: leak-on-error
-  consume(p);
-  if (cudaDeviceSynchronize()) return -1;
-  cudaFree(p);
+  void *data;
+  if (cudaMalloc(&data, 8)) // expect: leak-on-error
+    return -1;
+  consume(data);
+  if (cudaDeviceSynchronize())
+    return -1;
+  cudaFree(data);
   return 0;
 }
 
-int registered(size_t n) {
-  void *host = malloc(n);
-  if (!host || cudaHostRegister(host, n, 0)) abort(); // expect: leak-on-error
-  if (cudaDeviceSynchronize()) return -1;
+int leftRegisteredOnError(size_t size) {
+  void *host = malloc(size);
+  if (!host || cudaHostRegister(host, size, 0)) // expect: leak-on-error
+    abort();
+  if (cudaDeviceSynchronize())
+    return -1;
   cudaHostUnregister(host);
   free(host);
   return 0;
 }
 
-void neverUnregistered(size_t n) {
-  void *host = malloc(n);
-  if (!host || cudaHostRegister(host, n, 0)) abort(); // expect: unreleased-resource
+void neverUnregistered(size_t size) {
+  void *host = malloc(size);
+  if (!host || cudaHostRegister(host, size, 0)) // expect: unreleased-resource
+    abort();
   free(host);
 }
 
-void hostMemory(void) {
+void hostMemoryToCudaFree(void) {
   void *host = malloc(8);
   cudaFree(host); // expect: mismatched-release
 }
 
-void nullOnly(void) {
-  void *p;
-  if (cudaMalloc(&p, 8)) abort();
-  if (p == NULL) // expect: inverted-guard
-    cudaFree(p);
+void freedOnlyIfNull(void) {
+  void *data;
+  if (cudaMalloc(&data, 8))
+    abort();
+  if (data == NULL) // expect: inverted-guard
+    cudaFree(data);
 }
 
-void notOwned(void *given) {
+void freedOnlyIfNotOwned(void *given) {
   int owned = 0;
   if (!given) {
-    if (cudaMalloc(&given, 8)) abort();
+    if (cudaMalloc(&given, 8))
+      abort();
     owned = 1;
   }
   if (!owned) // expect: inverted-guard
     cudaFree(given);
 }
 
+// Freeing null is needless here, but no sign of an inverted test.
 void *sloppyButCorrect(void) {
-  void *p = NULL;
-  cudaMalloc(&p, 8);
-  if (!p) {
-    cudaFree(p);
+  void *data = NULL;
+  cudaMalloc(&data, 8);
+  if (!data) {
+    cudaFree(data);
     return NULL;
   }
-  return p;
+  return data;
 }
 
-struct session { CUcontext context; CUmodule module; };
+struct session {
+  CUcontext context;
+  CUmodule module;
+};
 
-void session_close(struct session *s) {
-  cuCtxDestroy(s->context);
-  cuModuleUnload(s->module); // expect: late-release
+void session_close(struct session *session) {
+  cuCtxDestroy(session->context);
+  cuModuleUnload(session->module); // expect: late-release
 }
 
-void frame_begin(struct session *s, CUdeviceptr p) {
-  cuCtxPushCurrent(s->context);
-  cuMemsetD8(p, 0, 8);
+// The push and the pop are in a pair of functions.
+void frame_begin(struct session *session, CUdeviceptr data) {
+  cuCtxPushCurrent(session->context);
+  cuMemsetD8(data, 0, 8);
 }
 
-void frame_end(struct session *s) { cuCtxPopCurrent(NULL); }
+void frame_end(struct session *session) { cuCtxPopCurrent(NULL); }

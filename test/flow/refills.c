@@ -6,69 +6,69 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void *array(size_t size) {
-  void *p;
-  if (cudaMalloc(&p, size) != cudaSuccess)
+static void *device_alloc(size_t size) {
+  void *data;
+  if (cudaMalloc(&data, size) != cudaSuccess)
     abort();
-  return p;
+  return data;
 }
 
 typedef struct {
   void *input, *output, *cache, *late;
 } Stage;
 
-void stage_init(Stage *s, size_t size) {
-  s->input = array(size);
-  s->output = array(size);
-  s->cache = array(size);
+void stage_init(Stage *stage, size_t size) {
+  stage->input = device_alloc(size);
+  stage->output = device_alloc(size);
+  stage->cache = device_alloc(size);
 }
 
-void stage_free(Stage *s) {
-  cudaFree(s->input);
-  cudaFree(s->output);
-  cudaFree(s->cache);
-  cudaFree(s->late);
+void stage_free(Stage *stage) {
+  cudaFree(stage->input);
+  cudaFree(stage->output);
+  cudaFree(stage->cache);
+  cudaFree(stage->late);
 }
 
 // It replaces 'input', so it runs after stage_init, which also fills 'output'.
-void stage_resize(Stage *s, size_t size) {
-  cudaFree(s->input);
-  s->input = array(size);
-  s->output = array(size); // expect: unreleased-member
-  s->late = array(size);
+void stage_resize(Stage *stage, size_t size) {
+  cudaFree(stage->input);
+  stage->input = device_alloc(size);
+  stage->output = device_alloc(size); // expect: unreleased-member
+  stage->late = device_alloc(size);
 }
 
-void stage_resize_well(Stage *s, size_t size) {
-  cudaFree(s->input);
-  cudaFree(s->output);
-  s->input = array(size);
-  s->output = array(size);
+void stage_resize_well(Stage *stage, size_t size) {
+  cudaFree(stage->input);
+  cudaFree(stage->output);
+  stage->input = device_alloc(size);
+  stage->output = device_alloc(size);
 }
 
 // It expects that the field may be set.
-void stage_recache(Stage *s, size_t size) {
-  if (s->cache)
+void stage_recache(Stage *stage, size_t size) {
+  if (stage->cache)
     puts("replacing the cache");
-  s->cache = array(size); // expect: unreleased-member
+  stage->cache = device_alloc(size); // expect: unreleased-member
 }
 
-void stage_ensure_cache(Stage *s, size_t size) {
-  if (!s->cache)
-    s->cache = array(size);
+void stage_ensure_cache(Stage *stage, size_t size) {
+  if (!stage->cache)
+    stage->cache = device_alloc(size);
 }
 
-void *stage_swap_cache(Stage *s, size_t size) {
-  void *old = s->cache;
-  cudaFree(s->input);
-  s->input = array(size);
-  s->cache = array(size);
+void *stage_swap_cache(Stage *stage, size_t size) {
+  void *old = stage->cache;
+  cudaFree(stage->input);
+  stage->input = device_alloc(size);
+  stage->cache = device_alloc(size);
   return old;
 }
 
 // Another way to start a stage.
-void stage_init_small(Stage *s) {
-  s->input = array(1);
-  s->output = array(1);
+void stage_init_small(Stage *stage) {
+  stage->input = device_alloc(1);
+  stage->output = device_alloc(1);
 }
 
 // The only release that fits makes room, so teardown has none.
@@ -76,17 +76,17 @@ typedef struct {
   void *space, *table;
 } Workspace;
 
-void workspace_init(Workspace *w, int on_device) {
-  w->table = array(8);
-  w->space = on_device ? array(8) : malloc(8);
+void workspace_init(Workspace *workspace, int on_device) {
+  workspace->table = device_alloc(8);
+  workspace->space = on_device ? device_alloc(8) : malloc(8);
 }
 
-void workspace_grow(Workspace *w) {
-  cudaFree(w->space);
-  w->space = array(16);
+void workspace_grow(Workspace *workspace) {
+  cudaFree(workspace->space);
+  workspace->space = device_alloc(16);
 }
 
-void workspace_free(Workspace *w) {
-  cudaFree(w->table);
-  free(w->space); // expect: mismatched-release
+void workspace_free(Workspace *workspace) {
+  cudaFree(workspace->table);
+  free(workspace->space); // expect: mismatched-release
 }

@@ -7,127 +7,153 @@
 #include <nvtx3/nvToolsExt.h>
 #include <stdexcept>
 
-#define TRY(call) if (auto e = (call)) return e
-static void ok(int e) { if (e) throw std::runtime_error("failed"); }
+#define TRY(call)                                                              \
+  if (auto status = (call))                                                    \
+  return status
 
+static void throwOnError(int status) {
+  if (status)
+    throw std::runtime_error("failed");
+}
+
+// A guard that switches, and restores, only if the device differs.
 class OnDevice {
 public:
   explicit OnDevice(int wanted) {
-    ok(cudaGetDevice(&old));
-    if (old != wanted) ok(cudaSetDevice(wanted));
-    else old = -1;
+    throwOnError(cudaGetDevice(&previous));
+    if (previous != wanted)
+      throwOnError(cudaSetDevice(wanted));
+    else
+      previous = -1;
   }
   OnDevice(const OnDevice &) = delete;
   OnDevice &operator=(const OnDevice &) = delete;
-  ~OnDevice() { if (old >= 0) cudaSetDevice(old); }
+  ~OnDevice() {
+    if (previous >= 0)
+      cudaSetDevice(previous);
+  }
 
 private:
-  int old = -1;
+  int previous = -1;
 };
 
-void guarded(int n) {
-  for (int d = 0; d < n; ++d) {
-    OnDevice here(d);
-    ok(cudaDeviceSynchronize());
+void guardedInLoop(int count) {
+  for (int device = 0; device < count; ++device) {
+    OnDevice guard(device);
+    throwOnError(cudaDeviceSynchronize());
   }
 }
 
 int restoredIfChanged(int wanted) {
-  int old;
-  TRY(cudaGetDevice(&old));
-  if (old != wanted) TRY(cudaSetDevice(wanted));
+  int previous;
+  TRY(cudaGetDevice(&previous));
+  if (previous != wanted)
+    TRY(cudaSetDevice(wanted));
   const int result = cudaDeviceSynchronize();
-  if (old != wanted) TRY(cudaSetDevice(old));
+  if (previous != wanted)
+    TRY(cudaSetDevice(previous));
   return result;
 }
 
 int restoredOnRequest(int wanted, bool restore) {
-  int old;
-  TRY(cudaGetDevice(&old));
+  int previous;
+  TRY(cudaGetDevice(&previous));
   TRY(cudaSetDevice(wanted));
   cudaDeviceSynchronize();
-  if (restore) cudaSetDevice(old);
+  if (restore)
+    cudaSetDevice(previous);
   return 0;
 }
 
+// The switch is meant to last, and is undone only after a failure.
 int rolledBackOnly(int wanted) {
-  int old;
-  TRY(cudaGetDevice(&old));
+  int previous;
+  TRY(cudaGetDevice(&previous));
   TRY(cudaSetDevice(wanted));
   if (cudaDeviceSynchronize()) {
-    cudaSetDevice(old);
+    cudaSetDevice(previous);
     return -1;
   }
   return 0;
 }
 
-static int select(int device) { return cudaSetDevice(device); }
-static int current() { int d = 0; cudaGetDevice(&d); return d; }
-
-int throughHelpers(int wanted) {
-  const int old = current();
-  TRY(select(wanted)); // expect: unguarded-context
-  TRY(cudaDeviceSynchronize());
-  return select(old);
+static int selectDevice(int device) { return cudaSetDevice(device); }
+static int currentDevice() {
+  int device = 0;
+  cudaGetDevice(&device);
+  return device;
 }
 
-int captureMode(void **p) {
+int throughHelpers(int wanted) {
+  const int previous = currentDevice();
+  TRY(selectDevice(wanted)); // expect: unguarded-context
+  TRY(cudaDeviceSynchronize());
+  return selectDevice(previous);
+}
+
+int captureModeLeftOnError(void **data) {
   cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
   TRY(cudaThreadExchangeStreamCaptureMode(&mode)); // expect: unguarded-context
-  TRY(cudaMalloc(p, 8));
+  TRY(cudaMalloc(data, 8));
   return cudaThreadExchangeStreamCaptureMode(&mode);
 }
 
-int captureModeRestored(void **p) {
+int captureModeRestored(void **data) {
   cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
   TRY(cudaThreadExchangeStreamCaptureMode(&mode));
-  const int result = cudaMalloc(p, 8);
+  const int result = cudaMalloc(data, 8);
   TRY(cudaThreadExchangeStreamCaptureMode(&mode));
   return result;
 }
 
-int group(ncclComm_t comm, void *p, cudaStream_t s) {
+int groupLeftOpenOnError(ncclComm_t comm, void *data, cudaStream_t stream) {
   TRY(ncclGroupStart()); // expect: unguarded-context
-  TRY(ncclSend(p, 1, ncclChar, 0, comm, s));
+  TRY(ncclSend(data, 1, ncclChar, 0, comm, stream));
   return ncclGroupEnd();
 }
 
+// The early return pops the inner range, but not the outer.
 void nestedRanges(bool quick) {
   nvtxRangePushA("outer"); // expect: unguarded-context
   nvtxRangePushA("inner");
   cudaDeviceSynchronize();
   nvtxRangePop();
-  if (quick) return;
+  if (quick)
+    return;
   nvtxRangePop();
 }
 
-void neverPopped(CUcontext context, CUdeviceptr p) {
+void neverPopped(CUcontext context, CUdeviceptr data) {
   cuCtxPushCurrent(context); // expect: unguarded-context
-  cuMemsetD8(p, 0, 8);
+  cuMemsetD8(data, 0, 8);
 }
 
-void twoStreams(cudaStream_t a, cudaStream_t b, cudaGraph_t *graphs) {
-  cudaStreamBeginCapture(a, cudaStreamCaptureModeRelaxed);
-  cudaStreamBeginCapture(b, cudaStreamCaptureModeRelaxed);
-  cudaStreamEndCapture(a, &graphs[0]);
-  cudaStreamEndCapture(b, &graphs[1]);
+void capturesOnTwoStreams(cudaStream_t first, cudaStream_t second,
+                          cudaGraph_t *graphs) {
+  cudaStreamBeginCapture(first, cudaStreamCaptureModeRelaxed);
+  cudaStreamBeginCapture(second, cudaStreamCaptureModeRelaxed);
+  cudaStreamEndCapture(first, &graphs[0]);
+  cudaStreamEndCapture(second, &graphs[1]);
 }
 
-void mappedInLoops(cudaGraphicsResource_t *all, int n) {
-  for (int i = 0; i < n; ++i) cudaGraphicsMapResources(1, &all[i]);
+// Resources are mapped one by one, and unmapped in one call.
+void mappedInLoops(cudaGraphicsResource_t *resources, int count) {
+  for (int i = 0; i < count; ++i)
+    cudaGraphicsMapResources(1, &resources[i]);
   cudaDeviceSynchronize();
-  cudaGraphicsUnmapResources(n, all);
+  cudaGraphicsUnmapResources(count, resources);
 }
 
-void resetEachDevice(int n) {
-  void *p[8];
-  for (int d = 0; d < n; ++d) {
-    cudaSetDevice(d);
-    cudaMalloc(&p[d], 8);
+// Each reset affects one device, so the later frees are not too late.
+void resetEachDevice(int count) {
+  void *buffers[8];
+  for (int device = 0; device < count; ++device) {
+    cudaSetDevice(device);
+    cudaMalloc(&buffers[device], 8);
   }
-  for (int d = 0; d < n; ++d) {
-    cudaSetDevice(d);
-    cudaFree(p[d]);
+  for (int device = 0; device < count; ++device) {
+    cudaSetDevice(device);
+    cudaFree(buffers[device]);
     cudaDeviceReset();
   }
 }
