@@ -6,7 +6,11 @@
 #include <cudaleak/guards.h>
 #include <type_traits>
 
-#define TRY(call) do { if (auto e = (call)) return e; } while (0)
+#define TRY(call)                                                              \
+  do {                                                                         \
+    if (auto e = (call))                                                       \
+      return e;                                                                \
+  } while (0)
 
 using namespace cudaleak;
 

@@ -14,7 +14,8 @@ void arenaPut(void *block) __attribute__((ownership_takes(arena, 1)));
 
 int correctSlot(void) {
   int slot;
-  if (slotOpen(&slot) != 0) return -1;
+  if (slotOpen(&slot) != 0)
+    return -1;
   int status = slotWrite(slot);
   slotClose(slot);
   return status;
@@ -22,14 +23,17 @@ int correctSlot(void) {
 
 void useOnlyBorrows(void) {
   int slot;
-  if (slotOpen(&slot) != 0) return; // expect: unreleased-resource
+  if (slotOpen(&slot) != 0) // expect: unreleased-resource
+    return;
   slotWrite(slot);
 }
 
 int lostOnError(void) {
   int slot;
-  if (slotOpen(&slot) != 0) return -1; // expect: leak-on-error
-  if (slotWrite(slot) != 0) return -1;
+  if (slotOpen(&slot) != 0) // expect: leak-on-error
+    return -1;
+  if (slotWrite(slot) != 0)
+    return -1;
   slotClose(slot);
   return 0;
 }
@@ -41,19 +45,22 @@ void usedAfterClose(int slot) {
 
 void correctBlock(void) {
   char *block = poolGet(8);
-  if (!block) return;
+  if (!block)
+    return;
   block[0] = 0;
   poolPut(block);
 }
 
 void droppedBlock(void) {
   char *block = poolGet(8); // expect: unreleased-resource
-  if (block) block[0] = 0;
+  if (block)
+    block[0] = 0;
 }
 
 void heldBlockStaysUsable(void) {
   char *block = poolGet(8);
-  if (!block) return;
+  if (!block)
+    return;
   poolKeep(1, block);
   block[0] = 0;
 }

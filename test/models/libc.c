@@ -17,7 +17,8 @@ size_t heap(const char *text) {
 
 int grows(void) {
   char *small = malloc(8);
-  if (!small) return -1;
+  if (!small)
+    return -1;
   char *large = realloc(small, 16);
   if (!large) {
     free(small);
@@ -29,9 +30,11 @@ int grows(void) {
 
 int stream(const char *path) {
   FILE *file = fopen(path, "r"); // expect: leak-on-error
-  if (!file) return -1;
+  if (!file)
+    return -1;
   char *line = malloc(80);
-  if (!line) return -1;
+  if (!line)
+    return -1;
   fgets(line, 80, file);
   free(line);
   fclose(file);
@@ -40,21 +43,26 @@ int stream(const char *path) {
 
 void wrongClose(const char *command) {
   FILE *output = popen(command, "r");
-  if (output) fclose(output); // expect: mismatched-release
+  if (output)
+    fclose(output); // expect: mismatched-release
 }
 
 int descriptorHandedToStream(const char *path) {
   int fd = open(path, O_RDONLY);
-  if (fd < 0) return -1;
+  if (fd < 0)
+    return -1;
   FILE *file = fdopen(fd, "r");
-  if (!file) return close(fd);
+  if (!file)
+    return close(fd);
   return fclose(file);
 }
 
 int connects(const struct sockaddr *to, socklen_t size) {
   int fd = socket(AF_INET, SOCK_STREAM, 0); // expect: leak-on-error
-  if (fd == -1) return -1;
-  if (connect(fd, to, size) != 0) return -1;
+  if (fd == -1)
+    return -1;
+  if (connect(fd, to, size) != 0)
+    return -1;
   return fd;
 }
 
@@ -65,7 +73,8 @@ void closedTwice(int fd) {
 
 int mapped(int fd) {
   char *bytes = mmap(NULL, 8, PROT_READ, MAP_PRIVATE, fd, 0);
-  if (bytes == MAP_FAILED) return -1;
+  if (bytes == MAP_FAILED)
+    return -1;
   int first = bytes[0];
   munmap(bytes, 8);
   return first;
