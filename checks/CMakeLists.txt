@@ -1,21 +1,11 @@
-cudaleak_library(cudaleakChecks
-  Checks.cpp
-  Phrases.cpp
-  CopyableOwner.cpp
-  DoubleRelease.cpp
-  InvertedGuard.cpp
-  LateRelease.cpp
-  LeakOnError.cpp
-  MismatchedRelease.cpp
-  MissingContext.cpp
-  OwnershipCycle.cpp
-  SwallowedException.cpp
-  ThrowingCleanup.cpp
-  UnguardedContext.cpp
-  UnreleasedMember.cpp
-  UnreleasedResource.cpp
-  UseAfterRelease.cpp
-  LINK cudaleakOwnership)
-target_precompile_headers(cudaleakChecks PRIVATE
-  <llvm/ADT/ArrayRef.h>
-  <llvm/ADT/StringRef.h>)
+# A check is one source file here, and needs no entry anywhere else.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+set(registry ${sources})
+list(REMOVE_ITEM registry Checks.cpp)
+list(TRANSFORM registry REPLACE "(.*)\\.cpp" "CUDALEAK_CHECK(\\1)\n")
+list(JOIN registry "" registry)
+file(CONFIGURE OUTPUT Checks.inc CONTENT "@registry@" @ONLY)
+
+cudaleak_library(cudaleakChecks ${sources} LINK cudaleakCheckSupport)
+target_include_directories(cudaleakChecks PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_precompile_headers(cudaleakChecks REUSE_FROM cudaleakSymbolic)

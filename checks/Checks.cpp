@@ -1,48 +1,30 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Lists the checks, and turns a check's defects into findings.
+/// Lists the checks. The build writes Checks.inc from the names of their files.
 
-#include "checks/Phrases.h"
-#include "llvm/ADT/STLExtras.h"
+#include "checks/Checks.h"
+#include "checks/support/Check.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace cudaleak::checks {
 
-#define CUDALEAK_CHECK(Name) const Check &Name();
-#include "checks/Checks.def"
+#define CUDALEAK_CHECK(Class) const Check &instanceOf##Class();
+#include "Checks.inc"
 #undef CUDALEAK_CHECK
 
 llvm::ArrayRef<const Check *> allChecks() {
   static const Check *const All[] = {
-#define CUDALEAK_CHECK(Name) &Name(),
-#include "checks/Checks.def"
+#define CUDALEAK_CHECK(Class) &instanceOf##Class(),
+#include "Checks.inc"
 #undef CUDALEAK_CHECK
   };
   return All;
 }
 
-std::vector<Finding> Check::run(const flow::Facts &Facts) const {
-  std::vector<Finding> Findings;
-  for (const Defect &D : Facts.Defects) {
-    const std::optional<Wording> Words = word(D);
-    if (!Words)
-      continue;
-    Finding &F = Findings.emplace_back(Finding{D.Where,
-                                               name().str(),
-                                               Words->Message,
-                                               D.Scope,
-                                               D.Subject,
-                                               {},
-                                               D.Fix,
-                                               D.Acquisition,
-                                               D.Failure,
-                                               D.Known});
-    for (const flow::Step &S : D.Steps)
-      if (Note N{S.Where, describe(S, D)}; !llvm::is_contained(F.Notes, N))
-        F.Notes.push_back(std::move(N));
-    if (D.Fix.empty())
-      F.Notes.push_back({D.Where, Words->Advice});
-  }
-  return Findings;
+llvm::ArrayRef<llvm::StringRef> checkNames() {
+  static const auto Names =
+      llvm::map_to_vector(allChecks(), std::mem_fn(&Check::name));
+  return Names;
 }
 
 } // namespace cudaleak::checks

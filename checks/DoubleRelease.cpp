@@ -2,31 +2,28 @@
 /// \file
 /// Reports a second release of one handle.
 
-#include "checks/Phrases.h"
+#include "checks/support/Check.h"
 
 namespace cudaleak::checks {
+
 namespace {
 
 class DoubleRelease : public Check {
   llvm::StringRef name() const override { return "cudaleak-double-release"; }
 
-  std::optional<Wording> word(const Defect &D) const override {
-    switch (D.What) {
-    case Defect::Kind::DoubleRelease:
-      return Wording{
-          resource(D) + " is released twice" + trigger(D),
-          "remove one release, or reset the variable after the first"};
-    default:
-      return std::nullopt;
+  void checkFunction(const FunctionFacts &In, Drafts &Out) const override {
+    for (const Conflict &C :
+         conflictsAmong(In.Run.Book.Conflicts, Conflict::Action::Release,
+                        Conflict::State::Released)) {
+      auto [D, Why] = addConflict(Out, In.Run, C, reportedAt(*C.At));
+      D.say(D.resource() + " is released twice" + Why.phrase(),
+            "remove one release, or reset the variable after the first");
     }
   }
 };
 
 } // namespace
 
-const Check &doubleRelease() {
-  static const DoubleRelease Instance;
-  return Instance;
-}
+CUDALEAK_REGISTER_CHECK(DoubleRelease)
 
 } // namespace cudaleak::checks

@@ -2,32 +2,30 @@
 /// \file
 /// Reports a handle that is lost only when something fails.
 
-#include "checks/Phrases.h"
+#include "checks/support/Check.h"
 
 namespace cudaleak::checks {
+
 namespace {
 
 class LeakOnError : public Check {
   llvm::StringRef name() const override { return "cudaleak-leak-on-error"; }
 
-  std::optional<Wording> word(const Defect &D) const override {
-    switch (D.What) {
-    case Defect::Kind::LostOnError:
-      return Wording{
-          resource(D) + " leaks" + trigger(D),
-          "call " + remedy(D) +
-              " on that path, or give it to an owner whose destructor does"};
-    default:
-      return std::nullopt;
+  void checkFunction(const FunctionFacts &In, Drafts &Out) const override {
+    for (const Leak &L : In.Leaks) {
+      if (!L.NeedsFailure || L.IsBehindFlag || L.Of.isScope())
+        continue;
+      auto [D, Why, SkipsRelease] =
+          addLeak(Out, In.Run, L, Blame::OnlyOnFailure);
+      D.say(D.resource() + " leaks" + Why.phrase(),
+            "call " + D.remedy() +
+                " on that path, or give it to an owner whose destructor does");
     }
   }
 };
 
 } // namespace
 
-const Check &leakOnError() {
-  static const LeakOnError Instance;
-  return Instance;
-}
+CUDALEAK_REGISTER_CHECK(LeakOnError)
 
 } // namespace cudaleak::checks

@@ -2,46 +2,110 @@
 /// \file
 /// Reports a handle that is given to the wrong release function.
 
-#include "checks/Phrases.h"
+#include "checks/support/Check.h"
 
 namespace cudaleak::checks {
+
 namespace {
+
+void sayWrongRelease(Draft &D, const Trace &Call) {
+  D.say(D.resource() + " is released with " +
+            calleeOf(Call, "the wrong function") + ", but needs " + D.remedy(),
+        "release it with " + D.remedy());
+}
+
+/// Offers the matching release, if the user's own code names the wrong one.
+void offerRename(Draft &D, const Trace &Call, const Family &Of) {
+  if (const Trace &Written = Call.firstExplicit();
+      !Written.Inner && Of.canReplace(Written.At.patch()))
+    D.offerFix(Written.At, Of.Resource.Release);
+}
+
+/// Whether the same call also gets a handle of another kind, which it may fit.
+bool getsOthers(const Execution &Run, const Conflict &C) {
+  return llvm::any_of(Run.Book.Effects, [&](const Effect &E) {
+    return E.K == Effect::Release && reportedAt(*E.At) == reportedAt(*C.At) &&
+           (E.On->K != Term::Handle ||
+            Run.Book.of(E.On).Of != Run.Book.of(C.On).Of);
+  });
+}
+
+/// If other paths release it rightly, the test that tells them from these may
+/// be beyond the analysis. Ex) if (isPinned(P)) cudaFreeHost(P); else
+/// cudaFree(P);
+bool mayBeRuledOut(const Execution &Run, const Conflict &C) {
+  if (C.On->K != Term::Handle)
+    return C.When.dependsOn(isOpaqueTest);
+  return Run.withoutFailure(Run.Book.of(C.On).Released) &&
+         Run.withoutFailure(C.When);
+}
+
+void checkConflict(const Execution &Run, const Conflict &C, Drafts &Out) {
+  if (mayBeRuledOut(Run, C))
+    return;
+  Draft &D = addConflict(Out, Run, C, reportedAt(*C.At)).first;
+  if (C.On->K != Term::Handle) {
+    const llvm::StringRef Name = Run.nameOf(C.On);
+    return D.say("host memory" + (Name.empty() ? "" : " " + quoted(Name)) +
+                     " is released with " + calleeOf(*C.At) +
+                     ", but comes from the host's allocator",
+                 "release it with 'free' or 'delete', to match its allocation");
+  }
+  const Acquisition &R = Run.Book.of(C.On);
+  D.blames(acquisitionOf(R), Blame::FaultyRelease);
+  if (C.Does == Conflict::Action::Attach)
+    return D.say(
+        D.resource() +
+            " is given to a smart pointer whose deleter does not call " +
+            D.remedy(),
+        "give the smart pointer a deleter that calls " + D.remedy());
+  sayWrongRelease(D, *C.At);
+  if (!getsOthers(Run, C))
+    offerRename(D, *C.At, *R.Of);
+}
 
 class MismatchedRelease : public Check {
   llvm::StringRef name() const override {
     return "cudaleak-mismatched-release";
   }
 
-  std::optional<Wording> word(const Defect &D) const override {
-    switch (D.What) {
-    case Defect::Kind::WrongRelease:
-      return Wording{resource(D) + " is released with " +
-                         quoted(D.Callee, "the wrong function") +
-                         ", but needs " + remedy(D),
-                     "release it with " + remedy(D)};
-    case Defect::Kind::WrongDeleter:
-      return Wording{
-          resource(D) +
-              " is given to a smart pointer whose deleter does not call " +
-              remedy(D),
-          "give the smart pointer a deleter that calls " + remedy(D)};
-    case Defect::Kind::HostMemoryReleased:
-      return Wording{
-          "host memory" + (D.Subject.empty() ? "" : " " + quoted(D.Subject)) +
-              " is released with " + quoted(D.Callee) +
-              ", but comes from the host's allocator",
-          "release it with 'free' or 'delete', to match its allocation"};
-    default:
-      return std::nullopt;
+  void checkFunction(const FunctionFacts &In, Drafts &Out) const override {
+    for (const auto Does :
+         {Conflict::Action::Release, Conflict::Action::Attach})
+      for (const Conflict &C : conflictsAmong(In.Run.Book.Conflicts, Does,
+                                              Conflict::State::OtherKind))
+        checkConflict(In.Run, C, Out);
+  }
+
+  void checkSlots(const SlotFacts &In, Drafts &Out) const override {
+    for (auto [H, Verdict] : llvm::zip_equal(In.Own.Holdings, In.Custodies)) {
+      if (Verdict.What != Custody::Kind::Misfit)
+        continue;
+      const Trace &Call = *Verdict.Release->At;
+      Draft &D = Out.addIn(recordOf(*Verdict.Part).Name, reportedAt(Call),
+                           Verdict.Part->Name, H.Of);
+      D.blames(reportedAt(*H.Origin), Blame::FaultyRelease);
+      D.noteAcquisition(*H.Origin);
+      D.restsOn(*Verdict.Part);
+      sayWrongRelease(D, Call);
+      offerRename(D, Call, *H.Of);
     }
+  }
+
+  void checkClass(const ClassFacts &In, Drafts &Out) const override {
+    // After a method, the state that the destructor tests is not all known, so
+    // only a handle that the method itself acquired counts.
+    for (const Life &Played : In.Story.Lives)
+      for (const Conflict &C :
+           conflictsAmong(Played.Conflicts, Conflict::Action::Release,
+                          Conflict::State::OtherKind))
+        if (C.On->K == Term::Handle)
+          checkConflict(*Played.Run, C, Out);
   }
 };
 
 } // namespace
 
-const Check &mismatchedRelease() {
-  static const MismatchedRelease Instance;
-  return Instance;
-}
+CUDALEAK_REGISTER_CHECK(MismatchedRelease)
 
 } // namespace cudaleak::checks

@@ -2,50 +2,63 @@
 /// \file
 /// Reports a handle that is lost on a path where nothing fails.
 
-#include "checks/Phrases.h"
-#include "llvm/ADT/STLExtras.h"
+#include "checks/support/Check.h"
 
 namespace cudaleak::checks {
+
 namespace {
+
+void sayOverwritten(Draft &D) {
+  D.say(D.resource() + " is overwritten before it is released",
+        "call " + D.remedy() + " before the variable is filled again");
+}
 
 class UnreleasedResource : public Check {
   llvm::StringRef name() const override {
     return "cudaleak-unreleased-resource";
   }
 
-  std::optional<Wording> word(const Defect &D) const override {
-    switch (D.What) {
-    case Defect::Kind::Lost:
-      return Wording{resource(D) +
-                         (llvm::any_of(D.Steps,
-                                       [](const flow::Step &S) {
-                                         return S.What ==
-                                                flow::Step::Kind::SkipsRelease;
-                                       })
-                              ? " is not released on every path"
-                              : " is never released"),
-                     "call " + remedy(D) +
-                         " before the handle is lost, or give it to an owner "
-                         "whose destructor does"};
-    case Defect::Kind::Overwritten:
-      return Wording{resource(D) + " is overwritten before it is released",
-                     "call " + remedy(D) +
-                         " before the variable is filled again"};
-    case Defect::Kind::LostWithThread:
-      return Wording{resource(D) + " is not released when its thread ends",
-                     "keep it in a thread-local owner whose destructor calls " +
-                         remedy(D)};
-    default:
-      return std::nullopt;
+  void checkFunction(const FunctionFacts &In, Drafts &Out) const override {
+    // Ex) static float *Scratch; if (N > Capacity) cudaMalloc(&Scratch,
+    // Capacity = N);
+    for (const Loss &L : In.Run.Losses)
+      if (L.What == Loss::Kind::Predecessor && !In.Run.Names.fieldOf(L.Cell))
+        sayOverwritten(
+            addDroppedPredecessor(Out, In.Run, L, Blame::Overwritten));
+
+    for (const Leak &L : In.Leaks) {
+      if (L.NeedsFailure || L.IsBehindFlag || L.Of.isScope() ||
+          L.isOwnersFault())
+        continue;
+      auto [D, Why, SkipsRelease] = addLeak(
+          Out, In.Run, L, L.Overwrite ? Blame::Overwritten : Blame::Dropped);
+      if (L.Overwrite)
+        sayOverwritten(D);
+      else
+        D.say(D.resource() + (SkipsRelease ? " is not released on every path"
+                                           : " is never released"),
+              "call " + D.remedy() +
+                  " before the handle is lost, or give it to an owner whose "
+                  "destructor does");
+    }
+  }
+
+  // Ex) thread_local cudaStream_t Stream;
+  void checkSlots(const SlotFacts &In, Drafts &Out) const override {
+    for (auto [H, Verdict] : llvm::zip_equal(In.Own.Holdings, In.Custodies)) {
+      if (Verdict.What != Custody::Kind::Forgotten || Verdict.Part)
+        continue;
+      Draft &D = addHolding(Out, H, In.Own.Of->Name, H.ThreadLocal->Name,
+                            Blame::Dropped);
+      D.say(D.resource() + " is not released when its thread ends",
+            "keep it in a thread-local owner whose destructor calls " +
+                D.remedy());
     }
   }
 };
 
 } // namespace
 
-const Check &unreleasedResource() {
-  static const UnreleasedResource Instance;
-  return Instance;
-}
+CUDALEAK_REGISTER_CHECK(UnreleasedResource)
 
 } // namespace cudaleak::checks

@@ -2,31 +2,28 @@
 /// \file
 /// Reports the use of a handle that has been released.
 
-#include "checks/Phrases.h"
+#include "checks/support/Check.h"
 
 namespace cudaleak::checks {
+
 namespace {
 
 class UseAfterRelease : public Check {
   llvm::StringRef name() const override { return "cudaleak-use-after-release"; }
 
-  std::optional<Wording> word(const Defect &D) const override {
-    switch (D.What) {
-    case Defect::Kind::UseAfterRelease:
-      return Wording{resource(D) + " is used after it was released" +
-                         trigger(D),
-                     "move the release after the last use"};
-    default:
-      return std::nullopt;
+  void checkFunction(const FunctionFacts &In, Drafts &Out) const override {
+    for (const Conflict &C :
+         conflictsAmong(In.Run.Book.Conflicts, Conflict::Action::Use,
+                        Conflict::State::Released)) {
+      auto [D, Why] = addConflict(Out, In.Run, C, reportedAt(*C.At));
+      D.say(D.resource() + " is used after it was released" + Why.phrase(),
+            "move the release after the last use");
     }
   }
 };
 
 } // namespace
 
-const Check &useAfterRelease() {
-  static const UseAfterRelease Instance;
-  return Instance;
-}
+CUDALEAK_REGISTER_CHECK(UseAfterRelease)
 
 } // namespace cudaleak::checks

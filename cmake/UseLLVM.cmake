@@ -8,7 +8,11 @@ option(CUDALEAK_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${CUDALEAK_WERROR}>:-Werror>)
 
+option(CUDALEAK_ASSERTIONS "Keep assertions, and verify each unit" OFF)
+
 add_library(cudaleakLLVM INTERFACE)
+target_compile_options(cudaleakLLVM INTERFACE
+                       $<$<BOOL:${CUDALEAK_ASSERTIONS}>:-UNDEBUG>)
 target_include_directories(cudaleakLLVM SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_include_directories(cudaleakLLVM INTERFACE
                            ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})

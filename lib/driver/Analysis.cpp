@@ -5,6 +5,7 @@
 #include "driver/Analysis.h"
 #include "checks/Checks.h"
 #include "project/link/Summaries.h"
+#include "support/TimeTrace.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Support/ThreadPool.h"
 
@@ -92,16 +93,15 @@ public:
          flow::Options Options)
       : Store(Store), Units(Units),
         Linker(Table, [this](size_t Index) { return load(Index); }),
-        Analyzer(Options, &Linker) {}
+        Analyzer(checks::allChecks(), Options, &Linker,
+                 checks::Analyzer::Explains::Yes) {}
 
-  Verdict judge(size_t Index) {
+  Verdict analyze(size_t Index) {
     Verdict Result;
     if (const ir::Unit *Unit = Linker.unit(Index)) {
-      flow::Facts Facts = Analyzer.analyze(*Unit);
-      for (const checks::Check *Check : checks::allChecks())
-        append_range(Result.Findings, Check->run(Facts));
-      Result.SkippedFunctions = std::move(Facts.SkippedFunctions);
-      Result.Fates = std::move(Facts.Fates);
+      auto [Findings, Skipped, Fates, BlindSpots] = Analyzer.analyze(*Unit);
+      Result = {std::move(Findings), std::move(Skipped),
+                encode(Explanations{std::move(Fates), std::move(BlindSpots)})};
     }
     if (LostUnit)
       return {.Failure = "part of the cache was removed during the run"};
@@ -122,7 +122,7 @@ private:
   const Cache &Store;
   const UnitSet &Units;
   TableLinker Linker;
-  flow::Analyzer Analyzer;
+  checks::Analyzer Analyzer;
   std::atomic<bool> LostUnit = false;
 };
 
@@ -157,8 +157,8 @@ Error analyzeAll(Session &Run, const UnitSet &Units, const LinkTable &Table,
   // one worker at a time. Those of a batch that fails are then tried alone.
   std::optional<Worker> InWorker;
   std::vector<size_t> Suspects;
-  auto JudgeAll = [&](ArrayRef<size_t> Files, size_t BatchSize,
-                      unsigned Threads) {
+  auto AnalyzeAll = [&](ArrayRef<size_t> Files, size_t BatchSize,
+                        unsigned Threads) {
     auto Batch = [&](size_t Task) {
       return Files.drop_front(Task * BatchSize).take_front(BatchSize);
     };
@@ -176,7 +176,8 @@ Error analyzeAll(Session &Run, const UnitSet &Units, const LinkTable &Table,
       DefaultThreadPool Pool(hardware_concurrency(Threads));
       for (auto [Index, Result] : zip_equal(Batch(Task), Results))
         Pool.async([&, Index, Out = &Result] {
-          *Out = InWorker->judge(Index);
+          const TimeTrace Traced("analysis");
+          *Out = InWorker->analyze(Index);
           if (Out->Failure.empty())
             Run.Store.store(KeyOf(Index), *Out);
         });
@@ -200,10 +201,10 @@ Error analyzeAll(Session &Run, const UnitSet &Units, const LinkTable &Table,
                                  .IsThreaded = Threads > 1});
   };
   const unsigned Threads = Run.Asked.Allowed.Workers;
-  if (Error Failure = JudgeAll(
+  if (Error Failure = AnalyzeAll(
           Stale, std::max(MinBatch, MinFilesPerThread * Threads), Threads))
     return Failure;
-  return JudgeAll(std::exchange(Suspects, {}), 1, 1);
+  return AnalyzeAll(std::exchange(Suspects, {}), 1, 1);
 }
 
 } // namespace cudaleak::driver

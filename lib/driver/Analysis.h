@@ -9,13 +9,19 @@
 
 namespace cudaleak::driver {
 
+struct Explanations {
+  std::vector<checks::Fate> Fates;
+  std::vector<checks::BlindSpot> BlindSpots;
+};
+
 /// What all the checks say of one unit.
 struct Verdict {
   static constexpr llvm::StringLiteral Kind = "verdict";
 
   std::vector<Finding> Findings;
-  std::vector<flow::Skipped> SkippedFunctions;
-  std::vector<flow::Fate> Fates;
+  std::vector<checks::SkippedFunction> SkippedFunctions;
+  /// Encoded Explanations, which most runs have no use for.
+  std::string Explained;
   /// Why there is no verdict.
   std::string Failure;
 };

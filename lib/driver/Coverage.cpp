@@ -3,6 +3,7 @@
 /// Finds the units whose findings are complete, and the lines that they hold.
 
 #include "driver/Coverage.h"
+#include "ir/Symbols.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/Sequence.h"
 

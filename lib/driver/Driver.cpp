@@ -57,10 +57,7 @@ Error checkGlobs(StringRef Globs, ArrayRef<StringRef> Names) {
 class Checker {
 public:
   Checker(Session &Run, const Inputs &Given, Outcome &Out)
-      : Run(Run), Asked(Run.Asked), Given(Given), Out(Out), Covered(Run) {
-    for (const checks::Check *Check : checks::allChecks())
-      Names.push_back(Check->name());
-  }
+      : Run(Run), Asked(Run.Asked), Given(Given), Out(Out), Covered(Run) {}
 
   Error check() {
     if (Error Failure = formGroups())
@@ -75,8 +72,6 @@ public:
     for (const std::string &File : Given.Unlisted)
       if (!Out.Read.contains(File) && !Asked.Excluded.contains(File))
         Out.Results.NotInDatabase.push_back(File);
-    for (const auto &[Where, Fate] : Fates)
-      Out.Fates.push_back(Fate);
     if (Asked.NeedsCoverage) {
       report::Coverage Found = Covered.finish(Given, Out.Results.NotAnalysed);
       for (auto &[File, Seen] : Found.Files)
@@ -190,6 +185,7 @@ private:
   Error findDependents(UnitSet &Units, ArrayRef<size_t> Roots, Group &Files) {
     if (Asked.Paths.empty() || Roots.empty())
       return Error::success();
+    const TimeTraceScope Timed("Find dependents");
     Expected<std::vector<size_t>> Found = Units.lowerDependents(Roots);
     if (!Found)
       return Found.takeError();
@@ -275,6 +271,10 @@ private:
                        Judged.getArrayRef(), Use))
       return Failure;
 
+    if (Asked.Inspect)
+      inspect(Units, Table, InFull.getArrayRef(), *Model,
+              {Options.AssumeCallsThrow});
+
     std::map<size_t, std::set<StringRef>> Checks;
     for (const size_t Index : *Wanted)
       if (Done.contains(Units.holder(Index))) {
@@ -328,7 +328,7 @@ private:
              });
     });
     Result.SkippedFunctions.clear();
-    Result.Fates.clear();
+    Result.Explained.clear();
   }
 
   void add(const FolderConfig &Folder, Verdict Result) {
@@ -337,26 +337,42 @@ private:
       if (Folder.Checks.contains(Each.Check) &&
           !excludes(Folder, Each.Where.File))
         Results.Findings.push_back(std::move(Each));
-    for (const flow::Skipped &Each : Result.SkippedFunctions)
+    for (const checks::SkippedFunction &Each : Result.SkippedFunctions)
       if (!excludes(Folder, Each.Where.File))
         Results.NotAnalysed.push_back(
             {Each.Where, Each.Function, Each.reason()});
-    // A call in a header can fare differently in each file; the worst counts.
-    for (const flow::Fate &Each : Result.Fates) {
-      flow::Fate &Known = Fates.try_emplace(Each.Where, Each).first->second;
-      Known = std::max(Known, Each);
+    if (!Asked.NeedsFates)
+      return;
+    if (auto Explained = decode<Explanations>(Result.Explained)) {
+      llvm::move(Explained->Fates, std::back_inserter(Out.Fates));
+      append_range(Out.BlindSpots, Explained->BlindSpots);
     }
+  }
+
+  void inspect(const UnitSet &Units, const LinkTable &Table,
+               ArrayRef<size_t> Indices, const model::Model &Model,
+               flow::Options Options) {
+    TableLinker Link(Table, [&](size_t Index) {
+      return Units.lowered(Index) ? Units.lowered(Index)->load(Run.Store)
+                                  : nullptr;
+    });
+    auto ForEach = [&](function_ref<bool(const ir::Unit &)> Visit) {
+      for (const size_t Index : Indices)
+        if (const ir::Unit *Unit = Link.unit(Index); Unit && !Visit(*Unit))
+          return;
+    };
+    Asked.Inspect({Link, Model, Options, ForEach, Out});
   }
 
   Session &Run;
   const Request &Asked;
   const Inputs &Given;
   Outcome &Out;
-  std::vector<StringRef> Names;
+  const ArrayRef<StringRef> Names = checks::checkNames();
   StringMap<FolderConfig> Configs;
   std::map<decltype(Settings().key()), Group> Groups;
   StringSet<> Included;
-  std::map<Location, flow::Fate> Fates;
+
   CoverageFinder Covered;
 };
 
@@ -368,7 +384,9 @@ Expected<Outcome> checkWith(const Request &Asked, const Cache &Store) {
   Session Run(Asked, Store);
   for (const auto &[Database, Paths] : *Projects) {
     Run.Own = {};
+    timeTraceProfilerBegin("Find inputs", Database);
     Expected<Inputs> Given = findInputs(Run, Database, Paths);
+    timeTraceProfilerEnd();
     if (!Given)
       return Given.takeError();
     if (Error Failure = Checker(Run, *Given, Out).check())
@@ -380,6 +398,9 @@ Expected<Outcome> checkWith(const Request &Asked, const Cache &Store) {
   if (!Asked.HidesNothing)
     applyNoLint(Out.Results, Run.Files.disk());
   report::sortAndDeduplicate(Out.Results);
+  checks::merge(Out.Fates);
+  sort(Out.BlindSpots);
+  Out.BlindSpots.erase(unique(Out.BlindSpots), Out.BlindSpots.end());
   Out.Spent = Run.Spent;
   return Out;
 }
@@ -388,6 +409,7 @@ Expected<Outcome> checkWith(const Request &Asked, const Cache &Store) {
 
 Expected<Outcome> check(const Request &Asked) {
   DeferredInterrupts Deferred;
+  const TimeTraceScope Timed("Check");
   if (Asked.CacheDirectory.empty()) {
     // Workers pass preambles and units through files.
     SmallString<128> Scratch;

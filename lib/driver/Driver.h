@@ -5,7 +5,8 @@
 #ifndef CUDALEAK_DRIVER_DRIVER_H
 #define CUDALEAK_DRIVER_DRIVER_H
 
-#include "flow/exec/Facts.h"
+#include "checks/support/Analyzer.h"
+#include "ir/Unit.h"
 #include "project/cache/Alteration.h"
 #include "project/config/Exclusions.h"
 #include "report/Baseline.h"
@@ -22,6 +23,19 @@ struct EarlierBuild {
   /// not defined.
   std::set<std::string> NewWords;
   std::vector<std::string> DeletedSources;
+};
+
+struct Outcome;
+
+/// The units of the named files under one set of options, once they have been
+/// analysed.
+struct LinkedUnits {
+  flow::Linker &Link;
+  const model::Model &Model;
+  flow::Options Options;
+  /// Loads the units one by one, for as long as its argument gives true.
+  llvm::function_ref<void(llvm::function_ref<bool(const ir::Unit &)>)> ForEach;
+  const Outcome &SoFar;
 };
 
 struct Request {
@@ -54,7 +68,9 @@ struct Request {
   std::set<std::string> Dependents;
   /// Whether to look past the choice of checks, exclusions and `NOLINT`.
   bool HidesNothing = false;
-  bool NeedsCoverage = false;
+  bool NeedsCoverage = false, NeedsFates = false;
+  /// Called in this process.
+  std::function<void(const LinkedUnits &)> Inspect;
   std::function<void(llvm::StringRef Stage, size_t Done, size_t Total)>
       Progress;
 };
@@ -70,8 +86,9 @@ struct Effort {
 struct Outcome {
   /// Sorted, and without what `NOLINT` and the choice of checks leave out.
   report::Results Results;
-  /// One for each acquiring call.
-  std::vector<flow::Fate> Fates;
+  /// These two are sorted, and are there only if they were asked for.
+  std::vector<checks::Fate> Fates;
+  std::vector<checks::BlindSpot> BlindSpots;
   Effort Spent;
   /// The real paths of the project's files that were read, and of the sources
   /// that were judged because they depend on named ones.

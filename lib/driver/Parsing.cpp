@@ -3,8 +3,9 @@
 /// Schedules the scans, preambles and parses of the files that have changed.
 
 #include "driver/Parsing.h"
-#include "ir/Unit.h"
+#include "ir/Symbols.h"
 #include "lower/Lower.h"
+#include "lower/models/BuiltIn.h"
 #include "project/link/Linking.h"
 #include "project/link/Summaries.h"
 #include "project/preamble/Preambles.h"
@@ -12,6 +13,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 
@@ -134,6 +136,7 @@ private:
 
   /// In a worker.
   std::string scan(const Stale &File) {
+    const TimeTraceScope Timed("Scan", File.Command.Filename);
     auto View = viewFor(File);
     ScanRecord Record;
     if (errorToBool(
@@ -171,6 +174,7 @@ private:
 
   /// In a worker.
   void precompile(size_t Preamble, const Stale &Builder) {
+    const TimeTraceScope Timed("Precompile", Builder.Command.Filename);
     if (auto Record = Run.loadFresh<ScanRecord>(Builder.ScanKey))
       Headers.build(Preamble, Record->Scan, *makeInvocation(Record->Arguments),
                     *viewFor(Builder));
@@ -195,6 +199,7 @@ private:
   /// In a worker. A fast parse that fails is not stored.
   std::string parseFile(size_t Index, bool Fast) {
     const Stale &File = Files[Index];
+    const TimeTraceScope Timed("Parse", File.Command.Filename);
     auto View = viewFor(File);
     ParseReply Answer;
     Lowered &Result = Answer.Result;
@@ -218,6 +223,7 @@ private:
                 if (Fast && !Parsed.Errors.empty())
                   return;
                 addUnit(Result, *lower::lowerUnit(Parsed.Context, Model,
+                                                  lower::models::builtIn(),
                                                   Run.Own, Parsed.Errors));
               });
     if (!Errors.Locations.empty())
@@ -323,8 +329,7 @@ private:
 std::shared_ptr<const ir::Unit> Lowered::load(const Cache &Store) const {
   if (!Unit)
     return nullptr;
-  return Bytes.empty() ? loadUnit(Store, Unit)
-                       : cantFail(ir::deserialize(Bytes));
+  return Bytes.empty() ? loadUnit(Store, Unit) : ir::deserialize(Bytes);
 }
 
 Expected<std::vector<Lowered>> lowerAll(Session &Run, const model::Model &Model,

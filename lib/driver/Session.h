@@ -10,6 +10,7 @@
 #include "project/cache/Snapshot.h"
 #include "project/commands/Translate.h"
 #include "support/Territory.h"
+#include "support/TimeTrace.h"
 
 namespace cudaleak::driver {
 
@@ -35,7 +36,13 @@ struct Session {
       ++Finished;
       Report();
     };
+    auto Traced = [&, Inner = Work.Run](size_t Task) {
+      const TimeTrace Own(Stage);
+      return Inner(Task);
+    };
     Work.Done = Done;
+    Work.Run = Traced;
+    const llvm::TimeTraceScope Timed(Stage);
     Report();
     return runInWorkers(Work, Asked.Allowed);
   }

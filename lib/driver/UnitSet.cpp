@@ -3,6 +3,7 @@
 /// Finds and lowers the files that are connected with the wanted ones.
 
 #include "driver/UnitSet.h"
+#include "ir/Symbols.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 

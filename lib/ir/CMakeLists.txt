@@ -1,3 +1,3 @@
 cudaleak_library(cudaleakIR
-  Unit.cpp
+  Print.cpp Reason.cpp Symbols.cpp Unit.cpp Verify.cpp
   LINK cudaleakModel cudaleakSupport)

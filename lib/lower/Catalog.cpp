@@ -4,10 +4,10 @@
 
 #include "lower/Catalog.h"
 #include "lower/Identity.h"
+#include "lower/Libraries.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/FileManager.h"
 #include "clang/Basic/SourceManager.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
@@ -19,8 +19,8 @@ namespace cudaleak::lower {
 static constexpr size_t MaxNoticeBytes = 2048;
 
 Catalog::Catalog(ASTContext &Ctx, const model::Model &Model,
-                 const Territory &Own)
-    : Ctx(Ctx), Model(Model), Own(Own),
+                 const Libraries &Modelled, const Territory &Own)
+    : Ctx(Ctx), Model(Model), Modelled(Modelled), Own(Own),
       HasQualifiedRows(llvm::any_of(Model.functions(), [](const auto &Row) {
         return StringRef(Row.Name).contains("::");
       })) {}
@@ -100,8 +100,8 @@ Catalog::File Catalog::file(SourceLocation Where) {
     Result.Library = nullptr;
   if (InToolkit || (Result.Library && !Result.Library->StatusTypes.empty()))
     Result.From = Provenance::Toolkit;
-  else if (Folder.contains("include/gtest") || Folder.contains("include/gmock"))
-    Result.From = Provenance::GoogleTest;
+  else if (Modelled.holdsTestFramework(Folder))
+    Result.From = Provenance::TestFramework;
   else if (Result.Library || Path.empty() || (!IsOwn && isCLibrary(Path)))
     Result.From = Provenance::Standard;
   return Files[Id] = Result;
@@ -164,39 +164,7 @@ LibraryType Catalog::libraryType(QualType T) {
       Class->getEnclosingNamespaceContext()->isTranslationUnit())
     return Types[Class] = LibraryType::None;
 
-  using enum LibraryType;
-  const StringRef Name = nameOf(Class);
-  LibraryType Result =
-      llvm::StringSwitch<LibraryType>(Name)
-          .Case("unique_ptr", UniquePtr)
-          .Cases({"shared_ptr", "__shared_ptr", "__shared_ptr_access"},
-                 SharedPtr)
-          .Cases({"weak_ptr", "__weak_ptr"}, WeakPtr)
-          .Cases({"function", "move_only_function"}, Function)
-          .Case("optional", Optional)
-          .Case("pair", Pair)
-          .Case("array", Array)
-          .Cases({"vector", "deque", "list", "queue", "stack"}, Sequence)
-          .Cases({"map", "unordered_map"}, Map)
-          .Cases({"set", "unordered_set"}, Set)
-          .Cases({"__normal_iterator", "__wrap_iter", "_Deque_iterator",
-                  "_List_iterator", "_List_const_iterator", "device_ptr",
-                  "reference_wrapper"},
-                 Pointer)
-          .StartsWith("_Rb_tree_", KeyedIterator)
-          .StartsWith("_Node_iterator", KeyedIterator)
-          .Case("_Node_const_iterator", KeyedIterator)
-          .Cases({"atomic", "__atomic_base", "AssertionResult"}, Box)
-          .Cases({"thread", "jthread"}, Thread)
-          .StartsWith("basic_", Text)
-          .Case("Message", Text)
-          .Default(Other);
-  if (Result == Other && Name == "reverse_iterator")
-    Result = libraryType(typeArgument(T, 0)) == KeyedIterator ? KeyedIterator
-                                                              : Pointer;
-  if (Result == Box && isObject(typeArgument(T, 0)))
-    Result = Other;
-  return Types[Class] = Result;
+  return Types[Class] = Modelled.typeOf(*Class, *this);
 }
 
 uint64_t Catalog::typeHash(QualType T) {
@@ -312,6 +280,27 @@ bool Catalog::mayHoldHandle(QualType T) {
     Result = true;
   }
   return Holders[Record] = Result;
+}
+
+bool Catalog::needsDestruction(QualType Type) {
+  if (Type.isNull() || Type->isReferenceType())
+    return false;
+  if (Type->isDependentType())
+    return !Type->isPointerType();
+  const CXXRecordDecl *Class =
+      Ctx.getBaseElementType(Type)->getAsCXXRecordDecl();
+  return Class && Class->hasDefinition() && Class->hasNonTrivialDestructor() &&
+         mayHoldHandle(Type);
+}
+
+bool Catalog::isCallback(QualType Type) {
+  if (Type.isNull())
+    return false;
+  Type = Type.getNonReferenceType();
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  return Type->isFunctionPointerType() || Type->isFunctionType() ||
+         Type->isMemberFunctionPointerType() || (Class && Class->isLambda()) ||
+         libraryType(Type) == LibraryType::Function;
 }
 
 const CXXDestructorDecl *Catalog::destructorOf(const CXXRecordDecl *Class) {

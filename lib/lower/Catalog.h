@@ -5,7 +5,7 @@
 #ifndef CUDALEAK_LOWER_CATALOG_H
 #define CUDALEAK_LOWER_CATALOG_H
 
-#include "ir/IR.h"
+#include "ir/Unit.h"
 #include "support/Territory.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
@@ -22,7 +22,7 @@ enum class Provenance : uint8_t {
   // The rest are modelled, and never entered.
   Standard,
   Toolkit,
-  GoogleTest,
+  TestFramework,
 };
 
 /// The library types whose behaviour is modelled.
@@ -49,16 +49,20 @@ enum class LibraryType : uint8_t {
   Thread,
 };
 
+class Libraries;
+
 class Catalog {
 public:
-  Catalog(clang::ASTContext &, const model::Model &, const Territory &);
+  Catalog(clang::ASTContext &, const model::Model &, const Libraries &,
+          const Territory &);
 
   Provenance provenance(const clang::Decl &);
   bool isProjects(clang::SourceLocation Where) {
     return file(Where).From == Provenance::Project;
   }
   bool isModelled(const clang::Decl &D) {
-    return provenance(D) >= Provenance::Standard;
+    const Provenance From = provenance(D);
+    return From != Provenance::Project && From != Provenance::Dependency;
   }
   /// The part of the toolkit whose header declares \p D, if one does.
   const model::Library *library(const clang::Decl &D) {
@@ -77,6 +81,10 @@ public:
   }
   /// Whether a value of this type can be a handle, or hold or point to one.
   bool mayHoldHandle(clang::QualType);
+  /// Whether its destructor may release a handle.
+  bool needsDestruction(clang::QualType);
+  /// Whether it is a function, a pointer to one, or a closure.
+  bool isCallback(clang::QualType);
   /// Equal for types that differ only in qualifiers, aliases and references.
   static uint64_t typeHash(clang::QualType);
   HandleType handleType(clang::QualType);
@@ -104,6 +112,7 @@ private:
 
   clang::ASTContext &Ctx;
   const model::Model &Model;
+  const Libraries &Modelled;
   const Territory &Own;
   llvm::DenseMap<const clang::Type *, HandleType> HandleTypes;
   bool HasQualifiedRows = false;

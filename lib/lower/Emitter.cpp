@@ -9,7 +9,7 @@ namespace cudaleak::lower {
 
 Emitter::Emitter(Function &F) : F(F) {
   F.Flags |= Function::HasBody;
-  F.Code = {{Opcode::Const}, {Opcode::Unknown}};
+  F.Code = {op::Const{0}, op::Unknown{}};
 }
 
 Reg Emitter::emit(const Instr &I) {
@@ -17,55 +17,48 @@ Reg Emitter::emit(const Instr &I) {
   return F.Code.size() - 1;
 }
 
-Reg Emitter::slot(llvm::StringRef Name, uint32_t LastLine, HandleType Type) {
+Reg Emitter::param(llvm::StringRef Name, Sort Of) {
+  F.Params.emplace_back(Name);
+  return emit(op::Param{static_cast<uint32_t>(F.Params.size() - 1), Of});
+}
+
+Reg Emitter::local(llvm::StringRef Name, uint32_t LastLine, HandleType Type) {
   // A fix cannot name a variable where another one may hide it.
   if (!Name.empty())
     if (uint32_t &Outer = Named[Name];
-        Outer && F.Slots[Outer - 1].LastLine >= LastLine)
-      F.Slots[Outer - 1].LastLine = 0;
-  F.Slots.push_back({Name.str(), LastLine, Type});
-  Named[Name] = F.Slots.size();
-  return emit(
-      {.Op = Opcode::Local, .Imm = static_cast<int64_t>(F.Slots.size() - 1)});
+        Outer && F.Locals[Outer - 1].LastLine >= LastLine)
+      F.Locals[Outer - 1].LastLine = 0;
+  F.Locals.push_back({Name.str(), LastLine, Type});
+  Named[Name] = F.Locals.size();
+  return emit(op::Local{static_cast<uint32_t>(F.Locals.size() - 1)});
 }
 
 void Emitter::store(Reg Address, Reg Value, Sort Of, SiteId At, uint8_t Flags) {
-  if (at(Value).Op == Opcode::Arith)
+  if (at(Value).is<op::Arith>())
     Flags |= StoreStep;
-  emit({Opcode::Store, Of, Flags, 0, At, Address, Value});
+  emit(op::Store{Address, Value, Of, At, Flags});
 }
 
 Reg Emitter::arith(Operator Op, Reg L, Reg R, Sort Of, int64_t Name) {
   if (L == Anything || R == Anything)
     return unknown(Of);
-  return emit({Opcode::Arith, Of, static_cast<uint8_t>(Op), 0, 0, L, R, Name});
+  return emit(op::Arith{Op, L, R, Of, Name});
 }
 
-Reg Emitter::call(Instr Call, llvm::ArrayRef<Argument> Args) {
+Reg Emitter::call(op::Call Call, llvm::ArrayRef<Argument> Args) {
   Args = Args.take_front(std::numeric_limits<uint8_t>::max());
-  Call.Op = Opcode::Call;
+
   Call.NumArgs = Args.size();
-  Call.Else = F.Args.size();
-  Call.Target = route(Handler);
+  Call.FirstArg = F.Args.size();
+  Call.OnThrow = route(Handler);
   llvm::append_range(F.Args, Args);
   return emit(Call);
 }
 
-void Emitter::raise(uint32_t Type, SiteId At) {
-  emit(
-      {.Op = Opcode::Throw, .Site = At, .Imm = Type, .Target = route(Handler)});
-}
-
-void Emitter::place(Label L) { emit({.Op = Opcode::Label, .Target = L}); }
-
 void Emitter::branch(Reg Test, Label Then, Label Else, SiteId At) {
-  if (at(Test).Op == Opcode::Const)
-    return jump(at(Test).Imm != 0 ? Then : Else);
-  emit({.Op = Opcode::Branch,
-        .Site = At,
-        .A = Test,
-        .Target = Then,
-        .Else = Else});
+  if (const std::optional<int64_t> Known = constantOf(at(Test)))
+    return jump(*Known != 0 ? Then : Else);
+  emit(op::Branch{Test, Then, Else, At});
 }
 
 void Emitter::when(Reg Test, llvm::function_ref<void()> Then) {
@@ -79,7 +72,7 @@ void Emitter::when(Reg Test, llvm::function_ref<void()> Then) {
 }
 
 Reg Emitter::select(Reg Test, Reg Then, Reg Else, Sort Of) {
-  const Reg Result = slot();
+  const Reg Result = local();
   store(Result, Else, Of);
   when(Test, [&] { store(Result, Then, Of); });
   return load(Result, Of);
@@ -129,10 +122,10 @@ void Emitter::popCleanups(size_t Depth) {
       place(Entry);
       const bool Unwinds = D.How == Destination::Unwind;
       if (Unwinds)
-        emit({.Op = Opcode::Unwind, .Imm = 1});
+        emit(op::Unwind{1});
       C.Emit();
       if (Unwinds)
-        emit({.Op = Opcode::Unwind, .Imm = -1});
+        emit(op::Unwind{-1});
       jump(Next);
     }
     place(After);
@@ -143,26 +136,33 @@ void Emitter::finish() {
   // A loop runs from a label to the last jump back to it.
   std::vector<uint32_t> Positions(F.NumLabels), Ends(F.NumLabels);
   for (auto [Position, I] : llvm::enumerate(F.Code)) {
-    if (I.Op == Opcode::Label)
-      Positions[I.Target] = Position;
-    else if (I.Op == Opcode::Goto || I.Op == Opcode::Branch)
-      for (const Label To : {I.Target, I.Else})
-        if (Positions[To] != 0)
-          Ends[To] = Position + 1;
+    auto NoteJump = [&](Label To) {
+      if (Positions[To] != 0)
+        Ends[To] = Position + 1;
+    };
+    if (const auto Target = I.get<op::Target>()) {
+      Positions[Target->Name] = Position;
+    } else if (const auto Goto = I.get<op::Goto>()) {
+      NoteJump(Goto->To);
+    } else if (const auto Branch = I.get<op::Branch>()) {
+      NoteJump(Branch->Then);
+      NoteJump(Branch->Else);
+    }
   }
   // Going backwards, extend each loop over those that start inside it.
   std::vector<std::pair<uint32_t, uint32_t>> Later;
   for (uint32_t Position = F.Code.size(); Position-- > 0;) {
-    Instr &I = F.Code[Position];
-    if (I.Op != Opcode::Label || Ends[I.Target] == 0)
+    const auto Start = F.Code[Position].get<op::Target>();
+    if (!Start || Ends[Start->Name] == 0)
       continue;
-    Loop L = LoopTests.lookup(I.Target);
-    L.End = Ends[I.Target];
+    Loop L = LoopTests.lookup(Start->Name);
+    L.End = Ends[Start->Name];
     for (; !Later.empty() && Later.back().first < L.End; Later.pop_back())
       L.End = std::max(L.End, Later.back().second);
     Later.emplace_back(Position, L.End);
     F.Loops.push_back(L);
-    I.Imm = static_cast<int64_t>(F.Loops.size());
+    F.Code[Position] =
+        op::Target{Start->Name, static_cast<uint32_t>(F.Loops.size())};
   }
 }
 

@@ -6,10 +6,11 @@
 #ifndef CUDALEAK_LOWER_EMITTER_H
 #define CUDALEAK_LOWER_EMITTER_H
 
-#include "ir/IR.h"
+#include "ir/Unit.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include <functional>
 
 namespace cudaleak::lower {
@@ -33,50 +34,43 @@ public:
   explicit Emitter(Function &F);
 
   Reg emit(const Instr &);
-  Reg constant(int64_t N) { return N == 0 ? Zero : emit({.Imm = N}); }
-  Reg unknown(Sort Of) { return emit({Opcode::Unknown, Of}); }
-  Reg slot(llvm::StringRef Name = {}, uint32_t LastLine = 0, HandleType = {});
+  Reg constant(int64_t N) { return N == 0 ? Zero : emit(op::Const{N}); }
+  Reg unknown(Sort Of) { return emit(op::Unknown{Of}); }
+  Reg param(llvm::StringRef Name, Sort);
+  /// The address of a new variable, or of a temporary.
+  Reg local(llvm::StringRef Name = {}, uint32_t LastLine = 0, HandleType = {});
   Reg field(Reg Object, uint32_t Field) {
-    return emit({.Op = Opcode::Field, .A = Object, .Imm = Field});
+    return emit(op::Field{Object, Field});
   }
   Reg index(Reg Base, Reg Index) {
-    return Index == Zero ? Base
-                         : emit({.Op = Opcode::Index, .A = Base, .B = Index});
+    return Index == Zero ? Base : emit(op::Element{Base, Index});
   }
   Reg load(Reg Address, Sort Of, SiteId At = 0) {
-    return emit({.Op = Opcode::Load, .Type = Of, .Site = At, .A = Address});
+    return emit(op::Load{Address, Of, At});
   }
   void store(Reg Address, Reg Value, Sort, SiteId At = 0, uint8_t Flags = 0);
   Reg arith(Operator, Reg L, Reg R, Sort = Sort::Signed, int64_t Name = 0);
-  Reg compare(Operator Op, Reg L, Reg R) {
-    return emit(
-        {Opcode::Compare, Sort::Bool, static_cast<uint8_t>(Op), 0, 0, L, R});
-  }
-  /// An instruction that takes a mode and an operand.
-  template <class Mode>
-  Reg apply(Opcode Op, Mode How, Reg A = Zero, SiteId At = 0, int64_t Imm = 0) {
-    return emit({.Op = Op,
-                 .Mode = static_cast<uint8_t>(How),
-                 .Site = At,
-                 .A = A,
-                 .Imm = Imm});
-  }
-  void escape(Reg V, EscapeMode How = EscapeMode::Keep) {
+  Reg compare(Relation Op, Reg L, Reg R) { return emit(op::Compare{Op, L, R}); }
+  void fill(Reg Object, FillMode Mode) { emit(op::Fill{Object, Mode}); }
+  void mark(Event What, SiteId At = 0) { emit(op::Mark{What, At}); }
+  /// Gives up on the handles that \p V is or leads to.
+  void escape(Reg V, Reason Why, SiteId At, EscapeMode How = EscapeMode::Keep) {
     if (V > Anything)
-      apply(Opcode::Escape, How, V);
+      emit(op::Escape{V, How, Why, At});
   }
   /// Completes \p Call with its arguments and the place where a throw goes.
-  Reg call(Instr Call, llvm::ArrayRef<Argument>);
-  void abort() { emit({.Op = Opcode::Exit, .A = constant(1)}); }
-  void allocate(SiteId At) {
-    emit({.Op = Opcode::Allocate, .Site = At, .Target = route(Handler)});
+  Reg call(op::Call Call, llvm::ArrayRef<Argument>);
+  void abort() { emit(op::Exit{constant(1)}); }
+  void allocate(SiteId At) { emit(op::Allocate{At, route(Handler)}); }
+  void raise(uint32_t Type, SiteId At) {
+    emit(op::Throw{Type, At, route(Handler)});
   }
-  void raise(uint32_t Type, SiteId At);
   const Instr &at(Reg R) const { return F.Code[R]; }
+  Function &function() { return F; }
 
   Label label() { return F.NumLabels++; }
-  void place(Label);
-  void jump(Label To) { emit({.Op = Opcode::Goto, .Target = To}); }
+  void place(Label L) { emit(op::Target{L}); }
+  void jump(Label To) { emit(op::Goto{To}); }
   void branch(Reg Test, Label Then, Label Else, SiteId At = 0);
   /// Emits `if (Test) Then();`.
   void when(Reg Test, llvm::function_ref<void()> Then);
@@ -109,8 +103,12 @@ public:
   /// Finds the loops.
   void finish();
 
-  /// The innermost `try`, or the caller.
-  Destination Handler{0, 0, Destination::Unwind};
+  /// Where a throw goes: the innermost `try`, or the caller.
+  Destination handler() const { return Handler; }
+  /// Sends throws to \p Dispatch while the result exists.
+  [[nodiscard]] llvm::SaveAndRestore<Destination> catchAt(Label Dispatch) {
+    return {Handler, {Dispatch, depth(), Destination::Unwind}};
+  }
 
 private:
   struct Route {
@@ -127,9 +125,10 @@ private:
   };
 
   Function &F;
+  Destination Handler{0, 0, Destination::Unwind};
   std::vector<Cleanup> Cleanups;
   llvm::DenseMap<Label, Loop> LoopTests;
-  /// One more than the index of the latest slot with each name.
+  /// One more than the index of the latest variable with each name.
   llvm::StringMap<uint32_t> Named;
 };
 

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Lowers expressions other than calls and those that build objects.
+/// Lowers names, literals and conditions, and sends each other expression to
+/// the file that knows it.
 
-#include "lower/Lowering.h"
+#include "lower/Expressions.h"
+#include "lower/CallExprs.h"
+#include "lower/Initializers.h"
+#include "lower/Objects.h"
+#include "lower/Operators.h"
 #include "clang/AST/ExprConcepts.h"
-#include "llvm/Support/SaveAndRestore.h"
+#include "clang/AST/StmtCXX.h"
 #include "llvm/Support/xxhash.h"
 #include <cmath>
 
@@ -20,7 +25,49 @@ static int64_t addressFor(StringRef Text) {
 /// An expression nested deeper than this has an unknown value.
 static constexpr unsigned MaxNesting = 400;
 
-Operand Lowering::evaluate(const Expr *E) {
+ExprLowering::ExprLowering(UnitBuilder &Whole, Function &F,
+                           const FunctionDecl *Source,
+                           std::function<void(const Stmt *)> Statement)
+    : Builder(Whole, F), Source(Source), Statement(std::move(Statement)) {
+  for (SmallVector<const Stmt *> Work{Source ? Source->getBody() : nullptr};
+       !Work.empty();) {
+    const Stmt *S = Work.pop_back_val();
+    const auto *Return = dyn_cast_or_null<ReturnStmt>(S);
+    if (const auto *Name = dyn_cast_or_null<DeclRefExpr>(
+            Return && Return->getRetValue()
+                ? Return->getRetValue()->IgnoreParenImpCasts()
+                : nullptr))
+      Returned.insert(Name->getDecl());
+    if (S && !isa<Expr>(S))
+      llvm::append_range(Work, S->children());
+  }
+}
+
+void ExprLowering::bindCaptures(const CXXRecordDecl &Class) {
+  Closure = std::exchange(This, Anything);
+  auto Member = Class.field_begin();
+  for (const LambdaCapture &Capture : Class.captures()) {
+    if (Member == Class.field_end())
+      break;
+    if (Capture.capturesVariable()) {
+      Captures[Capture.getCapturedVar()] = *Member;
+    } else if (Capture.capturesThis()) {
+      This = member(Closure, **Member);
+      if (Member->getType()->isPointerType())
+        This = load(This, Sort::Pointer);
+    }
+    ++Member;
+  }
+}
+
+ExprLowering::Temporaries
+ExprLowering::extendedBy(llvm::function_ref<void()> Initialize) {
+  Temporaries Outer = std::exchange(Extended, {});
+  Initialize();
+  return std::exchange(Extended, std::move(Outer));
+}
+
+Evaluated ExprLowering::evaluate(const Expr *E) {
   if (!E)
     return {Anything};
   const QualType Type = E->getType();
@@ -37,29 +84,7 @@ Operand Lowering::evaluate(const Expr *E) {
   return {expression(E, Zero), Type, IsAddress, !E->isLValue(), E};
 }
 
-Reg Lowering::value(const Operand &O) {
-  if (!O.IsAddress || Catalog::isObject(O.Type) || O.Where == Anything)
-    return O.Where;
-  const Expr *Bare = O.Source ? O.Source->IgnoreParenImpCasts() : nullptr;
-  if (const auto *Name = dyn_cast_or_null<DeclRefExpr>(Bare))
-    if (const std::optional<Reg> Known = folded(*Name))
-      return *Known;
-  const auto *Member = dyn_cast_or_null<MemberExpr>(Bare);
-  const bool GoesThroughPointer =
-      Member && Member->isArrow() && !Member->isImplicitAccess();
-  return load(O.Where, Types.sortOf(O.Type),
-              GoesThroughPointer ? Places.at(Member->getExprLoc()) : 0);
-}
-
-Reg Lowering::address(const Operand &O) {
-  if (O.IsAddress || (!O.Type.isNull() && O.Type->isFunctionType()))
-    return O.Where;
-  const Reg Copy = slot();
-  store(Copy, O.Where, Types.sortOf(O.Type));
-  return Copy;
-}
-
-void Lowering::discard(const Expr *E) {
+void ExprLowering::discard(const Expr *E) {
   const size_t Depth = depth();
   const llvm::SaveAndRestore Unused(Discarded,
                                     E ? E->IgnoreParenCasts() : nullptr);
@@ -67,7 +92,8 @@ void Lowering::discard(const Expr *E) {
   popCleanups(Depth);
 }
 
-void Lowering::test(const Expr *Written, Label Then, Label Else, bool CanFlip) {
+void ExprLowering::test(const Expr *Written, Label Then, Label Else,
+                        bool CanFlip) {
   const Expr *E = Written;
   for (bool Stripped = E != nullptr; Stripped;) {
     const Expr *Outer = E = E->IgnoreParens();
@@ -98,16 +124,14 @@ void Lowering::test(const Expr *Written, Label Then, Label Else, bool CanFlip) {
   const size_t Depth = depth();
   const Reg Value = value(E);
   popCleanups(Depth);
-  const SiteId At = E && at(Value).Op != Opcode::Const
-                        ? Places.at(Written->getBeginLoc())
-                        : 0;
+  const SiteId At =
+      E && !at(Value).is<op::Const>() ? Places.at(Written->getBeginLoc()) : 0;
   if (CanFlip && At)
     Places.allowFlip(At, *Written);
   branch(Value, Then, Else, At);
 }
 
-/// The value of \p E if it is a literal or names a constant.
-std::optional<Reg> Lowering::folded(const Expr &E) {
+std::optional<Reg> ExprLowering::folded(const Expr &E) {
   if (const auto *Name = dyn_cast<DeclRefExpr>(&E)) {
     const auto *Var = dyn_cast<VarDecl>(Name->getDecl());
     if (!isa<EnumConstantDecl, NonTypeTemplateParmDecl>(Name->getDecl()) &&
@@ -139,7 +163,7 @@ std::optional<Reg> Lowering::folded(const Expr &E) {
   return constant(Result.Val.getInt().tryExtValue().value_or(INT64_MAX));
 }
 
-Reg Lowering::variable(const ValueDecl &D) {
+Reg ExprLowering::variable(const ValueDecl &D) {
   if (auto Local = Variables.find(&D); Local != Variables.end())
     return Local->second;
   if (const FieldDecl *Capture = Captures.lookup(&D)) {
@@ -155,17 +179,17 @@ Reg Lowering::variable(const ValueDecl &D) {
   const auto *Var = dyn_cast<VarDecl>(&D);
   if (!Var || !Var->hasGlobalStorage() || Var->isInvalidDecl())
     return Anything;
-  const Reg Address = emit({.Op = Opcode::Global, .Imm = Whole.global(*Var)});
+  const Reg Address = emit(op::Global{Whole.global(*Var)});
   return Var->getType()->isReferenceType() ? load(Address, Sort::Pointer)
                                            : Address;
 }
 
-Reg Lowering::expression(const Expr *E, Reg Into) {
+Reg ExprLowering::expression(const Expr *E, Reg Into) {
   const llvm::SaveAndRestore Deeper(Nesting, Nesting + 1);
   HasErrors |= E && (E->containsErrors() ||
                      (E->getType().isNull() && !isa<ParenListExpr>(E)));
   if (E && Nesting > MaxNesting && Whole.mentionsModel(E))
-    F.Flags |= Function::NestsTooDeeply;
+    function().Flags |= Function::NestsTooDeeply;
   if (!E || HasErrors || Nesting > MaxNesting)
     return Anything;
   if (E->isPRValue())
@@ -174,19 +198,19 @@ Reg Lowering::expression(const Expr *E, Reg Into) {
   return lowerExpression(*E, Into);
 }
 
-Reg Lowering::lowerExpression(const Expr &E, Reg Into) {
+Reg ExprLowering::lowerExpression(const Expr &E, Reg Into) {
   if (const auto *Cast = dyn_cast<CastExpr>(&E))
-    return lowerCast(*Cast, Into);
+    return lowerCast(*this, *Cast, Into);
   if (const auto *Call = dyn_cast<CallExpr>(&E))
-    return lowerCall(*Call, Into);
+    return lowerCall(*this, *Call, Into);
   if (const auto *Binary = dyn_cast<BinaryOperator>(&E))
-    return lowerBinary(*Binary, Into);
+    return lowerBinary(*this, *Binary, Into);
   if (const auto *Conditional = dyn_cast<AbstractConditionalOperator>(&E))
     return lowerConditional(*Conditional, Into);
   if (const auto *Full = dyn_cast<FullExpr>(&E))
     return expression(Full->getSubExpr(), Into);
   if (const auto *Construct = dyn_cast<CXXConstructExpr>(&E))
-    return lowerConstruct(*Construct, Into), Into;
+    return lowerConstruct(*this, *Construct, Into), Into;
 
   switch (E.getStmtClass()) {
   case Stmt::ParenExprClass:
@@ -211,7 +235,7 @@ Reg Lowering::lowerExpression(const Expr &E, Reg Into) {
   case Stmt::CXXScalarValueInitExprClass:
   case Stmt::ImplicitValueInitExprClass:
     if (Catalog::isObject(E.getType()))
-      apply(Opcode::Fill, FillMode::Zero, Into);
+      fill(Into, FillMode::Zero);
     return Zero;
   case Stmt::FloatingLiteralClass:
     // Only its order among other literals matters.
@@ -230,9 +254,9 @@ Reg Lowering::lowerExpression(const Expr &E, Reg Into) {
     if (const auto *Yield = dyn_cast<CallExpr>(Operand->IgnoreImplicit());
         Yield && isa<CoyieldExpr>(E) && Yield->getNumArgs() == 1)
       Operand = Yield->getArg(0);
-    giveToPromise(Operand);
+    giveToPromise(*this, Operand);
     if (Into != Zero)
-      apply(Opcode::Fill, FillMode::Forget, Into);
+      fill(Into, FillMode::Forget);
     return unknown(E.isGLValue() ? Sort::Pointer : Types.sortOf(E.getType()));
   }
   case Stmt::PredefinedExprClass:
@@ -245,13 +269,10 @@ Reg Lowering::lowerExpression(const Expr &E, Reg Into) {
     return OpaqueValues.lookup_or(cast<OpaqueValueExpr>(&E), Anything);
   case Stmt::MemberExprClass:
     return lowerMember(cast<MemberExpr>(E));
-  case Stmt::ArraySubscriptExprClass: {
-    const auto &Subscript = cast<ArraySubscriptExpr>(E);
-    const Reg Base = value(Subscript.getBase());
-    return access(element(Base, value(Subscript.getIdx()), E.getType()), E);
-  }
+  case Stmt::ArraySubscriptExprClass:
+    return lowerSubscript(*this, cast<ArraySubscriptExpr>(E));
   case Stmt::UnaryOperatorClass:
-    return lowerUnary(cast<UnaryOperator>(E));
+    return lowerUnary(*this, cast<UnaryOperator>(E));
   case Stmt::MaterializeTemporaryExprClass: {
     const auto &Temporary = cast<MaterializeTemporaryExpr>(E);
     return temporary(E.getType(), Temporary.getSubExpr(),
@@ -268,13 +289,13 @@ Reg Lowering::lowerExpression(const Expr &E, Reg Into) {
       break;
     if (!Catalog::isObject(E.getType()) || List.isTransparent())
       return List.getNumInits() == 0 ? Zero : expression(List.getInit(0), Into);
-    initializeList(Into, E.getType(), List.inits(),
+    initializeList(*this, Into, E.getType(), List.inits(),
                    List.getInitializedFieldInUnion());
     return Into;
   }
   case Stmt::CXXParenListInitExprClass:
     initializeList(
-        Into, E.getType(),
+        *this, Into, E.getType(),
         SmallVector<const Expr *>(cast<CXXParenListInitExpr>(E).getInitExprs()),
         nullptr);
     return Into;
@@ -288,12 +309,12 @@ Reg Lowering::lowerExpression(const Expr &E, Reg Into) {
     return Into;
   }
   case Stmt::LambdaExprClass:
-    return lowerLambda(cast<LambdaExpr>(E), Into), Into;
+    return lowerLambda(*this, cast<LambdaExpr>(E), Into), Into;
   case Stmt::CXXNewExprClass:
-    return lowerNew(cast<CXXNewExpr>(E));
+    return lowerNew(*this, cast<CXXNewExpr>(E));
   case Stmt::CXXDeleteExprClass: {
     const auto &Delete = cast<CXXDeleteExpr>(E);
-    deleteObject(value(Delete.getArgument()), Delete.getDestroyedType(),
+    deleteObject(*this, value(Delete.getArgument()), Delete.getDestroyedType(),
                  Delete.isArrayForm(),
                  Places.at(E.getBeginLoc(),
                            Delete.isArrayForm() ? "delete[]" : "delete"));
@@ -302,10 +323,11 @@ Reg Lowering::lowerExpression(const Expr &E, Reg Into) {
   case Stmt::CXXThrowExprClass: {
     const Expr *Thrown = cast<CXXThrowExpr>(E).getSubExpr();
     if (Thrown) {
-      const Reg Exception = slot();
-      initialize(Exception, Thrown->getType(), Thrown);
+      const Reg Exception = local();
+      initialize(*this, Exception, Thrown->getType(), Thrown);
       if (Types.libraryType(Thrown->getType()) == LibraryType::None)
-        escape(Exception, EscapeMode::Contents);
+        escape(Exception, Reason::Thrown, Places.at(E.getBeginLoc()),
+               EscapeMode::Contents);
     }
     raise(Thrown ? Whole.thrown(Thrown->getType()) : 0,
           Places.at(E.getBeginLoc()));
@@ -321,14 +343,14 @@ Reg Lowering::lowerExpression(const Expr &E, Reg Into) {
                      ? expression(cast<Expr>(S), Into)
                      : value(cast<Expr>(S));
       else
-        statement(S);
+        Statement(S);
     }
     popCleanups(Depth);
     return Result;
   }
   case Stmt::AtomicExprClass:
     // What other threads do to the variable is not known.
-    apply(Opcode::Fill, FillMode::Clobber, value(cast<AtomicExpr>(E).getPtr()));
+    fill(value(cast<AtomicExpr>(E).getPtr()), FillMode::Havoc);
     break;
   default:
     break;
@@ -336,38 +358,24 @@ Reg Lowering::lowerExpression(const Expr &E, Reg Into) {
   return lowerUnknown(E, Into);
 }
 
-/// Anything may happen to the operands of an expression that is not understood.
-Reg Lowering::lowerUnknown(const Expr &E, Reg Into) {
+Reg ExprLowering::lowerUnknown(const Expr &E, Reg Into) {
+  const Reason Why = E.isInstantiationDependent() ? Reason::DependentType
+                                                  : Reason::UnknownExpression;
+  const SiteId At = Places.at(E.getExprLoc());
   if (!isa<UnaryExprOrTypeTraitExpr, CXXTypeidExpr, CXXNoexceptExpr,
            PseudoObjectExpr>(E))
     for (const Stmt *Child : E.children())
       if (const auto *Inner = dyn_cast_or_null<Expr>(Child))
-        escape(evaluate(Inner).Where);
+        escape(evaluate(Inner).Where, Why, At);
   if (const auto *Member = dyn_cast<CXXDependentScopeMemberExpr>(&E);
       (Member && Member->isImplicitAccess()) || isa<UnresolvedMemberExpr>(E))
-    escape(This);
+    escape(This, Why, At);
   if (Into != Zero)
-    apply(Opcode::Fill, FillMode::Forget, Into);
+    fill(Into, FillMode::Forget);
   return unknown(E.isGLValue() ? Sort::Pointer : Types.sortOf(E.getType()));
 }
 
-Reg Lowering::element(Reg Base, Reg Index, QualType Element) {
-  const auto *Inner = Ctx.getAsConstantArrayType(Element);
-  if (Inner && Index != Zero)
-    Index = arith(Operator::Mul, Index,
-                  constant(Ctx.getConstantArrayElementCount(Inner)));
-  return index(Base, Index);
-}
-
-/// Numbers in arrays decide nothing, so reading one only uses the array.
-Reg Lowering::access(Reg Address, const Expr &E) {
-  const QualType Type = E.getType();
-  if (Type->isArithmeticType() && !Type->isDependentType())
-    emit({.Op = Opcode::Use, .Site = Places.at(E.getExprLoc()), .A = Address});
-  return Address;
-}
-
-Reg Lowering::lowerMember(const MemberExpr &E) {
+Reg ExprLowering::lowerMember(const MemberExpr &E) {
   const auto *Member = dyn_cast<FieldDecl>(E.getMemberDecl());
   const Reg Object = E.isArrow() ? value(E.getBase()) : address(E.getBase());
   if (!Member)
@@ -377,222 +385,15 @@ Reg Lowering::lowerMember(const MemberExpr &E) {
                                               : Address;
 }
 
-Reg Lowering::lowerCast(const CastExpr &E, Reg Into) {
-  const Expr *From = E.getSubExpr();
-  switch (E.getCastKind()) {
-  case CK_LValueToRValue:
-    if (Catalog::isObject(E.getType()))
-      return copyBytes(Into, address(From), E.getType()), Into;
-    if (const auto *Subscript =
-            dyn_cast<ArraySubscriptExpr>(From->IgnoreParens());
-        Subscript &&
-        (E.getType()->isFloatingType() || E.getType()->isCharType()))
-      return address(From), Anything;
-    return value(From);
-  case CK_ArrayToPointerDecay:
-    return address(From);
-  case CK_FunctionToPointerDecay:
-  case CK_BuiltinFnToFnPtr:
-    return evaluate(From).Where;
-  case CK_NullToPointer:
-    return Zero;
-  case CK_IntegralToBoolean:
-  case CK_PointerToBoolean:
-  case CK_FloatingToBoolean:
-    return compare(Operator::NotEqual, value(From), Zero);
-  case CK_FloatingToIntegral:
-  case CK_IntegralToFloating: {
-    const Reg Number = value(From);
-    return Number == Zero ? Zero
-                          : arith(Operator::Query, Number, Zero, Sort::Signed,
-                                  E.getCastKind());
-  }
-  case CK_ToVoid:
-    return evaluate(From), Zero;
-  case CK_Dynamic:
-    if (E.isPRValue()) {
-      const Reg Object = value(From);
-      return select(arith(Operator::Query, Object, Zero, Sort::Bool,
-                          static_cast<int64_t>(Catalog::typeHash(E.getType()))),
-                    Object, Zero, Sort::Pointer);
-    }
-    break;
-  case CK_Dependent:
-    if (Catalog::isObject(E.getType()))
-      return lowerUnknown(E, Into);
-    return E.isGLValue() && !E.isTypeDependent() ? address(From) : value(From);
-  default:
-    break;
-  }
-  if (E.isGLValue())
-    return address(From);
-  if (!Catalog::isObject(E.getType()))
-    return value(From);
-  return From->isPRValue() && Catalog::isObject(From->getType())
-             ? expression(From, Into)
-             : lowerUnknown(E, Into);
-}
-
-Reg Lowering::lowerUnary(const UnaryOperator &E) {
-  const Expr *Sub = E.getSubExpr();
-  switch (E.getOpcode()) {
-  case UO_AddrOf:
-    // Taking the address of an element does not read it.
-    if (const auto *Subscript =
-            dyn_cast<ArraySubscriptExpr>(Sub->IgnoreParens())) {
-      const Reg Base = value(Subscript->getBase());
-      return element(Base, value(Subscript->getIdx()), Sub->getType());
-    }
-    return evaluate(Sub).Where;
-  case UO_Deref:
-    return access(value(Sub), E);
-  case UO_Extension:
-    return evaluate(Sub).Where;
-  case UO_Plus:
-    return value(Sub);
-  case UO_Minus: {
-    const Reg Number = value(Sub);
-    return at(Number).Op == Opcode::Const ? constant(-at(Number).Imm)
-                                          : arith(Operator::Sub, Zero, Number);
-  }
-  case UO_Not:
-    return arith(Operator::Xor, value(Sub), constant(-1));
-  case UO_LNot:
-    return compare(Operator::Equal, value(Sub), Zero);
-  case UO_PreInc:
-  case UO_PreDec:
-  case UO_PostInc:
-  case UO_PostDec: {
-    const Operand Counter = evaluate(Sub);
-    const Reg Old = value(Counter);
-    const Reg New = combine(E.isIncrementOp() ? BO_Add : BO_Sub, Old,
-                            Counter.Type, constant(1), Ctx.IntTy, Counter.Type);
-    store(address(Counter), New, Types.sortOf(Counter.Type), 0, StoreRecorded);
-    return E.isPostfix() ? Old : E.isGLValue() ? Counter.Where : New;
-  }
-  default:
-    return lowerUnknown(E, Zero);
-  }
-}
-
-Reg Lowering::combine(BinaryOperatorKind Op, Reg L, QualType LeftType, Reg R,
-                      QualType RightType, QualType Result) {
-  const Sort Of = Types.sortOf(Result);
-  auto Arith = [&](Operator Exact) {
-    return Result->isFloatingType() ? arith(Operator::Query, L, R, Of, Op)
-                                    : arith(Exact, L, R, Of);
-  };
-  switch (Op) {
-  case BO_Add:
-    if (LeftType->isPointerType() || RightType->isPointerType())
-      return LeftType->isPointerType()
-                 ? element(L, R, LeftType->getPointeeType())
-                 : element(R, L, RightType->getPointeeType());
-    return Arith(Operator::Add);
-  case BO_Sub:
-    if (LeftType->isPointerType() && !RightType->isPointerType())
-      return element(L, arith(Operator::Sub, Zero, R),
-                     LeftType->getPointeeType());
-    return Arith(Operator::Sub);
-  case BO_Mul:
-    return Arith(Operator::Mul);
-  case BO_Div:
-    return Arith(Operator::Div);
-  case BO_Rem:
-    return Arith(Operator::Rem);
-  case BO_And:
-    return Arith(Operator::And);
-  case BO_Or:
-    return Arith(Operator::Or);
-  case BO_Xor:
-    return Arith(Operator::Xor);
-  case BO_Shl:
-    return Arith(Operator::Shl);
-  case BO_Shr:
-    return Arith(Operator::Shr);
-  case BO_EQ:
-    return compare(Operator::Equal, L, R);
-  case BO_NE:
-    return compare(Operator::NotEqual, L, R);
-  case BO_LT:
-    return compare(Operator::Less, L, R);
-  case BO_GT:
-    return compare(Operator::Less, R, L);
-  case BO_LE:
-    return compare(Operator::LessEqual, L, R);
-  case BO_GE:
-    return compare(Operator::LessEqual, R, L);
-  default:
-    escape(L);
-    return unknown(Of);
-  }
-}
-
-Reg Lowering::lowerAssignment(const BinaryOperator &E) {
-  const QualType Type = E.getLHS()->getType();
-  const Operand From = evaluate(E.getRHS());
-  Reg New = value(From);
-  const Operand To = evaluate(E.getLHS());
-  if (!To.IsAddress)
-    return escape(New), New;
-  const SiteId At = Types.mayHoldHandle(Type) || isa<MemberExpr>(E.getLHS())
-                        ? Places.at(E.getBeginLoc())
-                        : 0;
-  if (Catalog::isObject(Type))
-    return copyBytes(To.Where, New, Type, At), To.Where;
-  if (isa<ArraySubscriptExpr>(E.getLHS()->IgnoreParens()) &&
-      (Type->isFloatingType() || Type->isCharType()))
-    return E.isGLValue() ? To.Where : New;
-  if (E.isCompoundAssignmentOp())
-    New = combine(BinaryOperator::getOpForCompoundAssignment(E.getOpcode()),
-                  value(To), Type, New, From.Type, Type);
-  if (Type->isEnumeralType())
-    noteSkip(E.getRHS());
-  const auto *Name = dyn_cast<DeclRefExpr>(E.getLHS()->IgnoreParens());
-  store(To.Where, New, Types.sortOf(Type), At,
-        Name && Returned.contains(Name->getDecl())
-            ? StoreAssigned
-            : StoreAssigned | StoreRecorded);
-  return E.isGLValue() && !E.isTypeDependent() ? To.Where : New;
-}
-
-Reg Lowering::lowerBinary(const BinaryOperator &E, Reg Into) {
-  if (E.isAssignmentOp()) {
-    const Reg Result = lowerAssignment(E);
-    if (Into != Zero && Catalog::isObject(E.getType()))
-      copyBytes(Into, Result, E.getType());
-    return Result;
-  }
-  if (E.isCommaOp()) {
-    evaluate(E.getLHS());
-    return E.isTypeDependent() ? value(E.getRHS())
-                               : expression(E.getRHS(), Into);
-  }
-  if (E.isLogicalOp()) {
-    const Reg Result = slot();
-    const Label Yes = label(), After = label();
-    store(Result, Zero, Sort::Bool);
-    test(&E, Yes, After);
-    place(Yes);
-    store(Result, constant(1), Sort::Bool);
-    place(After);
-    return load(Result, Sort::Bool);
-  }
-  if (Catalog::isObject(E.getType()) || E.isPtrMemOp())
-    return lowerUnknown(E, Into);
-  const Reg L = value(E.getLHS());
-  return combine(E.getOpcode(), L, E.getLHS()->getType(), value(E.getRHS()),
-                 E.getRHS()->getType(), E.getType());
-}
-
-Reg Lowering::lowerConditional(const AbstractConditionalOperator &E, Reg Into) {
+Reg ExprLowering::lowerConditional(const AbstractConditionalOperator &E,
+                                   Reg Into) {
   if (const auto *Elided = dyn_cast<BinaryConditionalOperator>(&E))
     OpaqueValues[Elided->getOpaqueValue()] =
         evaluate(Elided->getCommon()).Where;
   const bool InPlace = E.isPRValue() && Catalog::isObject(E.getType());
   const bool IsAddress = E.isGLValue() && !E.isTypeDependent();
   const Sort Of = IsAddress ? Sort::Pointer : Types.sortOf(E.getType());
-  const Reg Result = slot();
+  const Reg Result = local();
   const Label Then = label(), Else = label(), After = label();
   test(E.getCond(), Then, Else, /*CanFlip=*/true);
   for (auto [Entry, Arm] :
@@ -608,6 +409,26 @@ Reg Lowering::lowerConditional(const AbstractConditionalOperator &E, Reg Into) {
   }
   place(After);
   return InPlace ? Into : load(Result, Of);
+}
+
+Reg ExprLowering::temporary(QualType Type, const Expr *Init, bool IsExtended) {
+  const Reg Address = local();
+  if (Catalog::isObject(Type) && Types.mayHoldHandle(Type))
+    fill(Address, FillMode::Forget);
+  initialize(*this, Address, Type, Init);
+  if (IsExtended)
+    Extended.emplace_back(Address, Type);
+  else
+    destroyAtExit(*this, Address, Type, Init->getExprLoc());
+  return Address;
+}
+
+void giveToPromise(ExprLowering &B, const Expr *Given) {
+  if (!Given)
+    return;
+  const Evaluated Result = B.evaluate(Given->IgnoreParenImpCasts());
+  B.escape(B.value(Result), Reason::Coroutine,
+           B.Places.at(Given->getExprLoc()));
 }
 
 } // namespace cudaleak::lower

@@ -1,204 +1,140 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Lowers the frame of a function: its parameters, what a constructor or
-/// destructor does besides its body, and its way out.
+/// Lowers the frame of a function: its parameters, and what a constructor or
+/// destructor does besides its body.
 
-#include "lower/Lowering.h"
+#include "lower/Functions.h"
+#include "lower/Calls.h"
+#include "lower/Initializers.h"
+#include "lower/Objects.h"
+#include "lower/Statements.h"
 
 using namespace clang;
 
 namespace cudaleak::lower {
 
-Reg Lowering::param(StringRef Name, Sort Of) {
-  F.Params.emplace_back(Name);
-  return emit({.Op = Opcode::Param,
-               .Type = Of,
-               .Imm = static_cast<int64_t>(F.Params.size() - 1)});
-}
-
-void Lowering::bindParams(const FunctionDecl &D) {
-  if (F.is(Function::HasResultSlot))
-    ResultAddress = param("", Sort::Pointer);
-  else if (F.is(Function::ReturnsValue))
-    ResultAddress = slot();
-  if (F.is(Function::HasThis))
-    This = param("", Sort::Pointer);
-
+static void bindParams(ExprLowering &B, const FunctionDecl &D) {
+  const bool HasThis = B.function().is(Function::HasThis);
+  if (HasThis)
+    B.setSelf(B.param("", Sort::Pointer));
   for (const ParmVarDecl *P : D.parameters()) {
     const QualType Type = P->getType();
-    const Reg Passed = param(Catalog::nameOf(P), Types.sortOf(Type));
+    const Reg Passed = B.param(Catalog::nameOf(P), B.Types.sortOf(Type));
     if (Type->isReferenceType() || Catalog::isObject(Type)) {
-      Variables[P] = Passed;
+      B.bind(*P, Passed);
     } else {
-      Variables[P] = slot(Catalog::nameOf(P));
-      store(Variables[P], Passed, Types.sortOf(Type));
+      B.bind(*P, B.local(Catalog::nameOf(P)));
+      B.store(B.addressOf(*P), Passed, B.Types.sortOf(Type));
     }
   }
-
-  const auto *Method = dyn_cast<CXXMethodDecl>(&D);
-  if (!Method || !Method->getParent()->isLambda() || !F.is(Function::HasThis) ||
-      Method->getOverloadedOperator() != OO_Call)
-    return;
-  const CXXRecordDecl &Class = *Method->getParent();
-  Closure = std::exchange(This, Anything);
-  auto Member = Class.field_begin();
-  for (const LambdaCapture &Capture : Class.captures()) {
-    if (Member == Class.field_end())
-      break;
-    if (Capture.capturesVariable()) {
-      Captures[Capture.getCapturedVar()] = *Member;
-    } else if (Capture.capturesThis()) {
-      This = member(Closure, **Member);
-      if (Member->getType()->isPointerType())
-        This = load(This, Sort::Pointer);
-    }
-    ++Member;
-  }
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&D);
+      HasThis && Method->getParent()->isLambda() &&
+      Method->getOverloadedOperator() == OO_Call)
+    B.bindCaptures(*Method->getParent());
 }
 
-void Lowering::initializeMembers(const CXXConstructorDecl &D) {
+static void initializeMembers(ExprLowering &B, const CXXConstructorDecl &D) {
   for (const CXXCtorInitializer *Init : D.inits()) {
-    Reg Address = This;
+    Reg Address = B.self();
     QualType Type;
     if (const IndirectFieldDecl *Nested = Init->getIndirectMember()) {
       for (const NamedDecl *Link : Nested->chain())
-        Address = member(Address, *cast<FieldDecl>(Link));
+        Address = B.member(Address, *cast<FieldDecl>(Link));
       Type = Nested->getType();
     } else if (const FieldDecl *Member = Init->getMember()) {
-      Address = member(This, *Member);
+      Address = B.member(B.self(), *Member);
       Type = Member->getType();
     } else {
       Type = Init->getTypeSourceInfo()->getType();
     }
-    const size_t Depth = depth();
-    initialize(Address, Type, Init->getInit(),
-               Places.at(Init->getSourceLocation()));
-    popCleanups(Depth);
+    const size_t Depth = B.depth();
+    initialize(B, Address, Type, Init->getInit(),
+               B.Places.at(Init->getSourceLocation()));
+    B.popCleanups(Depth);
     // What is complete is destroyed if the rest of the constructor throws.
-    destroyAtExit(Address, Type, Init->getSourceLocation(),
-                  Runs::WhenUnwinding);
+    destroyAtExit(B, Address, Type, Init->getSourceLocation(),
+                  Emitter::Runs::WhenUnwinding);
   }
 }
 
-void Lowering::destroyMembersAtExit(const CXXDestructorDecl &D) {
+static void destroyMembersAtExit(ExprLowering &B, const CXXDestructorDecl &D) {
   const CXXRecordDecl &Class = *D.getParent();
   if (Class.isUnion())
     return;
   for (const CXXBaseSpecifier &Base : Class.bases())
-    destroyAtExit(This, Base.getType(), D.getLocation());
+    destroyAtExit(B, B.self(), Base.getType(), D.getLocation());
   for (const FieldDecl *Member : Class.fields())
-    if (needsDestruction(Member->getType()))
-      destroyAtExit(member(This, *Member), Member->getType(),
+    if (B.Types.needsDestruction(Member->getType()))
+      destroyAtExit(B, B.member(B.self(), *Member), Member->getType(),
                     Member->getLocation());
 }
 
-void Lowering::leave(Reg Value) {
-  const Label Next = route(Exit);
-  if (Next == Exit.To) {
-    emit({.Op = Opcode::Return, .A = Value});
-    return;
-  }
-  if (F.is(Function::ReturnsValue))
-    store(ResultAddress, Value, F.Result);
-  jump(Next);
-}
-
-bool Lowering::end() {
-  popCleanups(0);
-  if (Exit.To != 0)
-    place(Exit.To);
-  emit({.Op = Opcode::Return,
-        .A = F.is(Function::ReturnsValue) && ResultAddress != Zero
-                 ? load(ResultAddress, F.Result)
-                 : Zero});
-  finish();
-  return !HasErrors;
-}
-
-bool Lowering::lowerFunction(const FunctionDecl &D) {
-  Source = &D;
-  Exit = {label(), 0, Destination::Return};
-  bindParams(D);
+bool lowerFunction(UnitBuilder &Whole, Function &F, const FunctionDecl &D) {
+  StmtLowering Frame(Whole, F, &D);
+  ExprLowering &B = Frame.expressions();
+  Frame.bindResult();
+  bindParams(B, D);
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&D))
-    initializeMembers(*Constructor);
+    initializeMembers(B, *Constructor);
   else if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(&D))
-    destroyMembersAtExit(*Destructor);
+    destroyMembersAtExit(B, *Destructor);
 
   const Stmt *Written = D.getBody();
   if (const auto *Coroutine = dyn_cast<CoroutineBodyStmt>(Written)) {
     F.Flags |= Function::Coroutine;
     Written = Coroutine->getBody();
   }
-
-  for (SmallVector<const Stmt *> Work{Written}; !Work.empty();) {
-    const Stmt *S = Work.pop_back_val();
-    const auto *Return = dyn_cast_or_null<ReturnStmt>(S);
-    if (const auto *Name = dyn_cast_or_null<DeclRefExpr>(
-            Return && Return->getRetValue()
-                ? Return->getRetValue()->IgnoreParenImpCasts()
-                : nullptr))
-      Returned.insert(Name->getDecl());
-    if (S && !isa<Expr>(S))
-      llvm::append_range(Work, S->children());
-  }
-
-  // The end of the body is one more `return`, so its scope is left open.
-  const auto *Body = dyn_cast<CompoundStmt>(Written);
-  const SourceLocation Brace = Written->getEndLoc();
-  ScopeEnd = Places.line(Brace);
-  if (Body && !Body->body_empty()) {
-    for (const Stmt *S : Body->body()) {
-      InLastStatement = S == Body->body_back() && isa<Expr>(S);
-      statement(S, /*InBlock=*/true);
-    }
-    InLastStatement = false;
-  } else {
-    statement(Written);
-  }
-  const SiteId At = Places.at(Brace);
-  if (Body && onlyInertCleanups())
-    Places.allowStatementAtEnd(At, *Body);
-  apply(Opcode::Mark, MarkKind::Return, Zero, At, /*Imm=*/1);
-  if (F.is(Function::ReturnsValue))
-    store(ResultAddress, D.isMain() ? Zero : Anything, F.Result);
-  return end();
+  Frame.lowerBody(*Written);
+  return Frame.finish();
 }
 
-void Lowering::lowerStub(const FunctionDecl &D) {
+void lowerStub(UnitBuilder &Whole, Function &F, const FunctionDecl &D) {
+  StmtLowering Frame(Whole, F);
+  ExprLowering &B = Frame.expressions();
   F.Flags |= Function::Stub;
   Invocation Call{
       .Callee = &D, .Name = Catalog::nameOf(&D), .Result = D.getReturnType()};
   if (F.is(Function::HasResultSlot))
-    Call.Into = param("", Sort::Pointer);
+    Call.Into = B.param("", Sort::Pointer);
   for (const ParmVarDecl *P : D.parameters()) {
     const QualType Type = P->getType();
-    Call.Args.push_back({param("", Types.sortOf(Type)),
+    Call.Args.push_back({B.param("", B.Types.sortOf(Type)),
                          Type.getNonReferenceType(),
                          Type->isReferenceType() || Catalog::isObject(Type)});
   }
-  emit({.Op = Opcode::Return, .A = invoke(Call)});
-  end();
+  B.emit(op::Return{invoke(B, Call)});
+  Frame.finish();
 }
 
-void Lowering::lowerDestroy(const CXXRecordDecl &Class) {
-  destroy(param("", Sort::Pointer), Ctx.getCanonicalTagType(&Class), F.Site);
-  end();
-}
-
-bool Lowering::lowerGlobalInitializer(const VarDecl &Var) {
-  initialize(emit({.Op = Opcode::Global, .Imm = Whole.global(Var)}),
-             Var.getType(), Var.getInit(), F.Site);
-  return end();
-}
-
-void Lowering::lowerGlobalDestructor(const VarDecl &Var) {
-  DestroysContents = true;
-  destroy(emit({.Op = Opcode::Global, .Imm = Whole.global(Var)}), Var.getType(),
+void lowerDestroy(UnitBuilder &Whole, Function &F, const CXXRecordDecl &Class) {
+  StmtLowering Frame(Whole, F);
+  ExprLowering &B = Frame.expressions();
+  destroy(B, B.param("", Sort::Pointer), B.Ctx.getCanonicalTagType(&Class),
           F.Site);
-  end();
+  Frame.finish();
 }
 
-void Lowering::lowerMentions(const Expr &E) {
+bool lowerGlobalInitializer(UnitBuilder &Whole, Function &F,
+                            const VarDecl &Var) {
+  StmtLowering Frame(Whole, F);
+  ExprLowering &B = Frame.expressions();
+  initialize(B, B.emit(op::Global{Whole.global(Var)}), Var.getType(),
+             Var.getInit(), F.Site);
+  return Frame.finish();
+}
+
+void lowerGlobalDestructor(UnitBuilder &Whole, Function &F,
+                           const VarDecl &Var) {
+  StmtLowering Frame(Whole, F);
+  ExprLowering &B = Frame.expressions();
+  B.setDestroysStatic();
+  destroy(B, B.emit(op::Global{Whole.global(Var)}), Var.getType(), F.Site);
+  Frame.finish();
+}
+
+void lowerMentions(UnitBuilder &Whole, Function &F, const Expr &E) {
+  StmtLowering Frame(Whole, F);
+  ExprLowering &B = Frame.expressions();
   for (SmallVector<const Stmt *> Work{&E}; !Work.empty();) {
     const Stmt *S = Work.pop_back_val();
     if (!S || isa<LambdaExpr>(S))
@@ -208,21 +144,21 @@ void Lowering::lowerMentions(const Expr &E) {
     const FunctionDecl *Callee = Construct ? Construct->getConstructor()
                                  : Call    ? Call->getDirectCallee()
                                            : nullptr;
-    if (Callee && (!Types.isModelled(*Callee) || Types.row(*Callee)))
-      functionRef(*Callee);
+    if (Callee && (!B.Types.isModelled(*Callee) || B.Types.row(*Callee)))
+      B.functionRef(*Callee);
     if (const CXXRecordDecl *Made =
             Call && Catalog::nameOf(Callee).starts_with("make_") &&
                     !Catalog::typeArgument(Call->getType(), 0).isNull()
                 ? Catalog::typeArgument(Call->getType(), 0)
                       ->getAsCXXRecordDecl()
                 : nullptr;
-        Made && Made->hasDefinition() && !Types.isModelled(*Made))
+        Made && Made->hasDefinition() && !B.Types.isModelled(*Made))
       for (const CXXConstructorDecl *Constructor : Made->ctors())
         if (Constructor->isUsed())
-          functionRef(*Constructor);
+          B.functionRef(*Constructor);
     llvm::append_range(Work, S->children());
   }
-  end();
+  Frame.finish();
 }
 
 } // namespace cudaleak::lower

@@ -12,11 +12,9 @@ namespace clang {
 class ASTContext;
 } // namespace clang
 
-namespace cudaleak::model {
-class Model;
-} // namespace cudaleak::model
-
 namespace cudaleak::lower {
+
+class Libraries;
 
 /// Lowers the host functions of the context's traversal scope that are the
 /// project's, and what they call. Bodies in the toolkit and the standard
@@ -26,7 +24,7 @@ namespace cudaleak::lower {
 /// source locations. A function that holds one is left out and named.
 std::shared_ptr<const ir::Unit> lowerUnit(clang::ASTContext &,
                                           const model::Model &,
-                                          const Territory &,
+                                          const Libraries &, const Territory &,
                                           llvm::ArrayRef<uint64_t> Errors = {});
 
 } // namespace cudaleak::lower

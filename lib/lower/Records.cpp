@@ -2,9 +2,11 @@
 /// \file
 /// Describes the classes, fields and global variables of a unit.
 
+#include "lower/Functions.h"
 #include "lower/Identity.h"
-#include "lower/Lowering.h"
+#include "lower/UnitBuilder.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Support/xxhash.h"
 
@@ -108,7 +110,7 @@ void UnitBuilder::describe(const CXXRecordDecl &Class, uint32_t Index) {
     const FunctionDecl *Body = Method->getDefinition();
     // The members of a fixture are part of its set-up.
     if (IsOwn && Body && isa<CXXConstructorDecl>(Method) &&
-        (flagsOf(*Method) & Function::SetUp))
+        (flagsOf(*Method) & Function::Startup))
       function(*Method);
     if ((!IsOwn && !IsDestructor) || !Method->isUserProvided() ||
         Method->isPureVirtual() || Catalog::isDeviceOnly(*Method) ||
@@ -140,7 +142,7 @@ void UnitBuilder::describe(const CXXRecordDecl &Class, uint32_t Index) {
                      .Flags = Function::Destructor | Function::HasThis,
                      .Record = Index,
                      .Site = R.Site};
-    Lowering(*this, Destroy).lowerDestroy(Class);
+    lowerDestroy(*this, Destroy, Class);
     R.Destroy = addFunction(std::move(Destroy));
   }
   if (IsOwn && R.Destructor != 0)
@@ -264,20 +266,20 @@ void UnitBuilder::describe(const VarDecl &Var, uint32_t Index) {
   };
   if (Var.needsDestruction(Ctx)) {
     Function Destructor = Thunk(Function::Destructor | Function::NoExcept);
-    Lowering(*this, Destructor).lowerGlobalDestructor(Var);
+    lowerGlobalDestructor(*this, Destructor, Var);
     U.Globals[Index].Destructor = addFunction(std::move(Destructor));
   }
   if (!Init || !(isa<CXXConstructExpr, CallExpr, CXXNewExpr>(Init)))
     return;
   if (!Var.isStaticLocal()) {
-    Function Initializer = Thunk(Function::SetUp);
-    if (Lowering(*this, Initializer).lowerGlobalInitializer(Var))
+    Function Initializer = Thunk(Function::Startup);
+    if (lowerGlobalInitializer(*this, Initializer, Var))
       U.Globals[Index].Initializer = addFunction(std::move(Initializer));
     return;
   }
   // The arguments may name local variables, so only the callees stand for it.
   Function Initializer = Thunk(0);
-  Lowering(*this, Initializer).lowerMentions(*Init);
+  lowerMentions(*this, Initializer, *Init);
   U.Globals[Index].Initializer = addFunction(std::move(Initializer));
 }
 

@@ -104,10 +104,10 @@ void Sites::addEdit(SiteId At, SourceLocation Where, unsigned Length,
   if (At == 0 || !Where.isFileID() || !Types.isProjects(Where) ||
       fileName(SM.getFileID(Where)) != U.Sites[At].File)
     return;
-  U.Sites[At].Edit = U.Edits.size();
-  U.Edits.push_back({{{"", line(Where), SM.getSpellingColumnNumber(Where)},
-                      Length,
-                      std::move(Text)}});
+  U.Sites[At].Patch = U.Patches.size();
+  U.Patches.push_back({{{"", line(Where), SM.getSpellingColumnNumber(Where)},
+                        Length,
+                        std::move(Text)}});
 }
 
 std::optional<StringRef> Sites::indentation(SourceLocation Where) const {
@@ -144,10 +144,10 @@ void Sites::allowRename(SiteId At, const CallExpr &Call, bool IsResultUsed) {
   if (Spelled != model::documentedName(Name->getDecl()->getName()))
     return;
   addEdit(At, Written, Spelled.size(), "%");
-  if (const uint32_t Added = U.Sites[At].Edit) {
-    U.Edits[Added].Argument =
+  if (const uint32_t Added = U.Sites[At].Patch) {
+    U.Patches[Added].Argument =
         Types.handleType(Call.getArg(0)->IgnoreImpCasts()->getType());
-    U.Edits[Added].Result =
+    U.Patches[Added].Result =
         IsResultUsed ? Catalog::typeHash(Call.getType()) : 0;
   }
 }

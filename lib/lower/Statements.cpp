@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Lowers statements.
+/// Turns statements into labels, jumps and cleanups.
 
-#include "lower/Lowering.h"
+#include "lower/Statements.h"
+#include "lower/Calls.h"
+#include "lower/Initializers.h"
+#include "lower/Libraries.h"
+#include "lower/Objects.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtOpenMP.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using llvm::SaveAndRestore;
@@ -26,29 +29,76 @@ static bool isOneAction(const Stmt *S) {
                    }) == 1;
 }
 
-void Lowering::scoped(const Stmt *S) {
+static void declareStatic(ExprLowering &B, const VarDecl &Var) {
+  const Reg Address = B.emit(op::Global{B.Whole.global(Var)});
+  if (!Var.hasInit() || Var.hasConstantInitialization() ||
+      !B.Ctx.getLangOpts().CPlusPlus)
+    return;
+  const Reg Flag = B.emit(op::Global{B.Whole.initializedFlag(Var)});
+  B.when(B.compare(Relation::Equal, B.load(Flag, Sort::Bool), Zero), [&] {
+    initialize(B, Address, Var.getType(), Var.getInit(),
+               B.Places.at(Var.getLocation()));
+    B.store(Flag, B.constant(1), Sort::Bool);
+  });
+}
+
+StmtLowering::StmtLowering(UnitBuilder &Whole, Function &F,
+                           const FunctionDecl *Source)
+    : B(Whole, F, Source, [this](const Stmt *S) { statement(S); }) {}
+
+void StmtLowering::bindResult() {
+  Exit = {B.label(), 0, Destination::Return};
+  if (B.function().is(Function::HasResultSlot))
+    ResultAddress = B.param("", Sort::Pointer);
+  else if (B.function().is(Function::ReturnsValue))
+    ResultAddress = B.local();
+}
+
+void StmtLowering::lowerBody(const Stmt &Written) {
+  const auto *Body = dyn_cast<CompoundStmt>(&Written);
+  const SourceLocation Brace = Written.getEndLoc();
+  ScopeEnd = B.Places.line(Brace);
+  if (Body && !Body->body_empty()) {
+    for (const Stmt *S : Body->body()) {
+      B.setInLastStatement(S == Body->body_back() && isa<Expr>(S));
+      statement(S, /*InBlock=*/true);
+    }
+    B.setInLastStatement(false);
+  } else {
+    statement(&Written);
+  }
+  const SiteId At = B.Places.at(Brace);
+  if (Body && B.onlyInertCleanups())
+    B.Places.allowStatementAtEnd(At, *Body);
+  B.mark(Event::End, At);
+  if (B.function().is(Function::ReturnsValue))
+    B.store(ResultAddress, B.function().is(Function::Main) ? Zero : Anything,
+            B.function().Result);
+}
+
+void StmtLowering::scoped(const Stmt *S) {
   const SaveAndRestore Line(ScopeEnd,
-                            S ? Places.line(S->getEndLoc()) : ScopeEnd);
-  const size_t Depth = depth();
+                            S ? B.Places.line(S->getEndLoc()) : ScopeEnd);
+  const size_t Depth = B.depth();
   if (const auto *Block = dyn_cast_or_null<CompoundStmt>(S))
     for (const Stmt *Inner : Block->body())
       statement(Inner, /*InBlock=*/true);
   else
     statement(S);
-  popCleanups(Depth);
+  B.popCleanups(Depth);
 }
 
-void Lowering::statement(const Stmt *S, bool InBlock) {
+void StmtLowering::statement(const Stmt *S, bool InBlock) {
   // Labels nest as deeply as there are cases in a row.
   while (isa_and_nonnull<SwitchCase, LabelStmt, AttributedStmt>(S)) {
     if (const auto *Case = dyn_cast<SwitchCase>(S)) {
       if (const Label Entry = Cases.lookup(Case))
-        place(Entry);
+        B.place(Entry);
       S = Case->getSubStmt();
     } else if (const auto *Named = dyn_cast<LabelStmt>(S)) {
       Destination &D = destination(Named->getDecl());
-      D.Depth = depth();
-      placeRouted(D.To);
+      D.Depth = B.depth();
+      B.placeRouted(D.To);
       S = Named->getSubStmt();
     } else {
       S = cast<AttributedStmt>(S)->getSubStmt();
@@ -57,19 +107,20 @@ void Lowering::statement(const Stmt *S, bool InBlock) {
   if (!S)
     return;
   if (const auto *E = dyn_cast<Expr>(S))
-    return discard(E);
+    return B.discard(E);
 
-  const size_t Depth = depth();
+  const size_t Depth = B.depth();
   switch (S->getStmtClass()) {
   case Stmt::CompoundStmtClass:
     return scoped(S);
   case Stmt::DeclStmtClass:
     for (const Decl *D : cast<DeclStmt>(S)->decls()) {
-      HasErrors |= D->isInvalidDecl();
-      if (const auto *Var = dyn_cast<VarDecl>(D); Var && !HasErrors)
+      if (D->isInvalidDecl())
+        B.noteError();
+      if (const auto *Var = dyn_cast<VarDecl>(D); Var && !B.hasErrors())
         declare(*Var);
       else if (isa<CXXRecordDecl>(D))
-        Whole.collect(*D);
+        B.Whole.collect(*D);
     }
     return;
   case Stmt::IfStmtClass:
@@ -122,94 +173,89 @@ void Lowering::statement(const Stmt *S, bool InBlock) {
         Directive && Directive->hasAssociatedStmt())
       scoped(Directive->getAssociatedStmt());
   }
-  popCleanups(Depth);
+  B.popCleanups(Depth);
 }
 
-Emitter::Destination &Lowering::destination(const LabelDecl *Name) {
+Emitter::Destination &StmtLowering::destination(const LabelDecl *Name) {
   Destination &D = Labels[Name];
-  D.To = D.To ? D.To : label();
+  D.To = D.To ? D.To : B.label();
   return D;
 }
 
-void Lowering::depart(const Stmt &S, Destination D) {
-  HasErrors |= D.To == 0;
-  apply(Opcode::Mark, MarkKind::Jump, Zero, Places.at(S.getBeginLoc()));
-  jump(route(D));
+void StmtLowering::depart(const Stmt &S, Destination D) {
+  if (D.To == 0)
+    B.noteError();
+  B.mark(Event::Jump, B.Places.at(S.getBeginLoc()));
+  B.jump(B.route(D));
 }
 
 /// It may lead to any label whose address the function takes.
-void Lowering::lowerComputedGoto(const IndirectGotoStmt &S) {
-  const Reg Target = value(S.getTarget());
-  for (SmallVector<const Stmt *> Work{Source->getBody()}; !Work.empty();) {
+void StmtLowering::lowerComputedGoto(const IndirectGotoStmt &S) {
+  const Reg Target = B.value(S.getTarget());
+  for (SmallVector<const Stmt *> Work{B.source()->getBody()}; !Work.empty();) {
     const Stmt *Next = Work.pop_back_val();
     if (const auto *Taken = dyn_cast_or_null<AddrLabelExpr>(Next))
-      when(compare(Operator::Equal, Target, value(Taken)),
-           [&] { depart(S, destination(Taken->getLabel())); });
+      B.when(B.compare(Relation::Equal, Target, B.value(Taken)),
+             [&] { depart(S, destination(Taken->getLabel())); });
     else if (Next && !isa<LambdaExpr>(Next))
       llvm::append_range(Work, Next->children());
   }
-  abort();
+  B.abort();
 }
 
-void Lowering::giveToPromise(const Expr *Given) {
-  if (!Given)
-    return;
-  const Operand Result = evaluate(Given->IgnoreParenImpCasts());
-  escape(value(Result));
-}
-
-void Lowering::lowerCoreturn(const CoreturnStmt &S) {
-  const size_t Depth = depth();
-  giveToPromise(S.getOperand());
-  popCleanups(Depth);
-  apply(Opcode::Mark, MarkKind::Return, Zero, Places.at(S.getBeginLoc()));
+void StmtLowering::lowerCoreturn(const CoreturnStmt &S) {
+  const size_t Depth = B.depth();
+  giveToPromise(B, S.getOperand());
+  B.popCleanups(Depth);
+  B.mark(Event::Return, B.Places.at(S.getBeginLoc()));
   leave(Anything);
 }
 
-void Lowering::declare(const VarDecl &Var) {
+void StmtLowering::declare(const VarDecl &Var) {
   if (Var.hasExternalStorage() || Var.hasAttr<CUDASharedAttr>())
     return;
   if (Var.isStaticLocal())
-    return declareStatic(Var);
+    return declareStatic(B, Var);
 
   const QualType Type = Var.getType();
-  const bool IsResult = Var.isNRVOVariable() && F.is(Function::HasResultSlot);
-  const size_t Depth = depth();
-  const size_t FirstExtended = Extended.size();
-  if (Type->isReferenceType() && Var.hasInit()) {
-    const Reg Bound = address(Var.getInit());
-    Variables[&Var] = Bound;
-  } else {
-    const Reg Address =
-        IsResult ? ResultAddress
-                 : slot(Var.isImplicit() ? "" : Catalog::nameOf(&Var), ScopeEnd,
-                        Types.handleType(Type));
-    Variables[&Var] = Address;
-    // In a loop, what the last pass left in the variable is gone.
-    if (!Var.hasInit() || Catalog::isObject(Type))
-      apply(Opcode::Fill, FillMode::Forget, Address);
-    if (Var.hasInit())
-      initialize(Address, Type, Var.getInit(),
-                 Types.mayHoldHandle(Type) ? Places.at(Var.getLocation()) : 0);
-  }
-  popCleanups(Depth);
+  const bool IsResult =
+      Var.isNRVOVariable() && B.function().is(Function::HasResultSlot);
+  const size_t Depth = B.depth();
+  const auto Extended = B.extendedBy([&] {
+    if (Type->isReferenceType() && Var.hasInit()) {
+      B.bind(Var, B.address(Var.getInit()));
+    } else {
+      const Reg Address =
+          IsResult ? ResultAddress
+                   : B.local(Var.isImplicit() ? "" : Catalog::nameOf(&Var),
+                             ScopeEnd, B.Types.handleType(Type));
+      B.bind(Var, Address);
+      // In a loop, what the last pass left in the variable is gone.
+      if (!Var.hasInit() || Catalog::isObject(Type))
+        B.fill(Address, FillMode::Forget);
+      if (Var.hasInit())
+        initialize(B, Address, Type, Var.getInit(),
+                   B.Types.mayHoldHandle(Type) ? B.Places.at(Var.getLocation())
+                                               : 0);
+    }
+  });
+  B.popCleanups(Depth);
 
-  const Reg Address = Variables[&Var];
-  for (auto [Temporary, Of] :
-       llvm::to_vector(llvm::drop_begin(Extended, FirstExtended)))
-    destroyAtExit(Temporary, Of, Var.getLocation());
-  Extended.truncate(FirstExtended);
-  destroyAtExit(Address, Type, Var.getLocation(),
-                IsResult ? Runs::UnlessReturning : Runs::Always);
+  const Reg Address = B.addressOf(Var);
+  for (auto [Temporary, Of] : Extended)
+    destroyAtExit(B, Temporary, Of, Var.getLocation());
+  destroyAtExit(B, Address, Type, Var.getLocation(),
+                IsResult ? Emitter::Runs::UnlessReturning
+                         : Emitter::Runs::Always);
   if (const auto *Attribute = Var.getAttr<CleanupAttr>())
-    pushCleanup([this, Attribute, Address, &Var] {
+    B.pushCleanup([this, Attribute, Address, &Var] {
       const FunctionDecl *Callee = Attribute->getFunctionDecl();
-      invoke({.Callee = Callee,
-              .Name = Catalog::nameOf(Callee),
-              .Args = {{Address, Ctx.getPointerType(Var.getType())}},
-              .Result = Ctx.VoidTy,
-              .At = Places.at(Var.getLocation()),
-              .Flags = CallImplicit});
+      invoke(B, {.Callee = Callee,
+                 .Name = Catalog::nameOf(Callee),
+                 .Args = {{Address, B.Ctx.getPointerType(Var.getType())}},
+                 .Result = B.Ctx.VoidTy,
+                 .At = B.Places.at(Var.getLocation()),
+                 .Flags = CallImplicit});
     });
   if (const auto *Bindings = dyn_cast<DecompositionDecl>(&Var))
     for (const BindingDecl *Binding : Bindings->bindings())
@@ -217,235 +263,219 @@ void Lowering::declare(const VarDecl &Var) {
         declare(*Holder);
 }
 
-void Lowering::declareStatic(const VarDecl &Var) {
-  const Reg Address = emit({.Op = Opcode::Global, .Imm = Whole.global(Var)});
-  if (!Var.hasInit() || Var.hasConstantInitialization() ||
-      !Ctx.getLangOpts().CPlusPlus)
-    return;
-  const Reg Flag =
-      emit({.Op = Opcode::Global, .Imm = Whole.initializedFlag(Var)});
-  when(compare(Operator::Equal, load(Flag, Sort::Bool), Zero), [&] {
-    initialize(Address, Var.getType(), Var.getInit(),
-               Places.at(Var.getLocation()));
-    store(Flag, constant(1), Sort::Bool);
-  });
-}
-
-void Lowering::lowerIf(const IfStmt &If) {
+void StmtLowering::lowerIf(const IfStmt &If) {
   const SaveAndRestore Line(ScopeEnd, 0U);
-  const Label After = label();
+  const Label After = B.label();
   // A chain of `else if` may be thousands long.
   for (const IfStmt *S = &If; S;) {
     statement(S->getInit());
     statement(S->getConditionVariableDeclStmt());
-    const Label Then = label(), Else = label();
+    const Label Then = B.label(), Else = B.label();
     if (S->isConsteval())
-      jump(S->isNegatedConsteval() ? Then : Else);
+      B.jump(S->isNegatedConsteval() ? Then : Else);
     else
-      test(S->getCond(), Then, Else,
-           !S->getElse() && S->getThen() && isOneAction(S->getThen()));
-    place(Then);
+      B.test(S->getCond(), Then, Else,
+             !S->getElse() && S->getThen() && isOneAction(S->getThen()));
+    B.place(Then);
     scoped(S->getThen());
     const auto *Next = dyn_cast_or_null<IfStmt>(S->getElse());
     const bool Chains =
         Next && !Next->getInit() && !Next->getConditionVariable();
-    jump(After);
-    place(Else);
+    B.jump(After);
+    B.place(Else);
     if (!Chains)
       scoped(S->getElse());
     S = Chains ? Next : nullptr;
   }
-  place(After);
+  B.place(After);
 }
 
-void Lowering::lowerLoop(const Stmt *Condition, const Expr *Test,
-                         llvm::function_ref<void()> Body, const Expr *Step) {
-  const Label Header = label(), Entry = label(), After = label();
-  const size_t Depth = depth();
-  place(Header);
+void StmtLowering::lowerLoop(const Stmt *Condition, const Expr *Test,
+                             llvm::function_ref<void()> Body,
+                             const Expr *Step) {
+  const Label Header = B.label(), Entry = B.label(), After = B.label();
+  const size_t Depth = B.depth();
+  B.place(Header);
   statement(Condition);
   const SaveAndRestore OuterBreak(Break, {After, Depth});
-  const SaveAndRestore OuterContinue(Continue, {label(), depth()});
+  const SaveAndRestore OuterContinue(Continue, {B.label(), B.depth()});
   const std::optional<Reg> Known =
-      Test ? folded(*Test->IgnoreParenImpCasts()) : constant(1);
-  if (!Known || *Known == Zero || at(*Known).Op != Opcode::Const) {
-    test(Test, Entry, route(Break));
-    setLoopTest(Header, Entry, After);
+      Test ? B.folded(*Test->IgnoreParenImpCasts()) : B.constant(1);
+  if (!Known || *Known == Zero || !B.at(*Known).is<op::Const>()) {
+    B.test(Test, Entry, B.route(Break));
+    B.setLoopTest(Header, Entry, After);
   }
-  place(Entry);
+  B.place(Entry);
   Body();
-  place(Continue.To);
+  B.place(Continue.To);
   if (Step)
-    discard(Step);
-  popCleanups(Depth);
-  jump(Header);
-  place(After);
+    B.discard(Step);
+  B.popCleanups(Depth);
+  B.jump(Header);
+  B.place(After);
 }
 
-void Lowering::lowerDo(const DoStmt &S) {
-  const Label Header = label(), Again = label();
-  const SaveAndRestore OuterBreak(Break, {label(), depth()});
-  const SaveAndRestore OuterContinue(Continue, {label(), depth()});
-  place(Header);
+void StmtLowering::lowerDo(const DoStmt &S) {
+  const Label Header = B.label(), Again = B.label();
+  const SaveAndRestore OuterBreak(Break, {B.label(), B.depth()});
+  const SaveAndRestore OuterContinue(Continue, {B.label(), B.depth()});
+  B.place(Header);
   scoped(S.getBody());
-  place(Continue.To);
-  if (folded(*S.getCond()->IgnoreParenImpCasts()) != Zero) {
-    test(S.getCond(), Again, Break.To);
-    place(Again);
-    jump(Header);
+  B.place(Continue.To);
+  if (B.folded(*S.getCond()->IgnoreParenImpCasts()) != Zero) {
+    B.test(S.getCond(), Again, Break.To);
+    B.place(Again);
+    B.jump(Header);
   }
-  place(Break.To);
+  B.place(Break.To);
 }
 
-void Lowering::lowerRangeFor(const CXXForRangeStmt &S) {
+void StmtLowering::lowerRangeFor(const CXXForRangeStmt &S) {
   const SaveAndRestore Line(ScopeEnd, 0U);
   statement(S.getInit());
   statement(S.getRangeStmt());
   if (!S.getCond()) {
     // The range is dependent, so its elements are unknown.
-    escape(Variables.lookup(cast<VarDecl>(S.getRangeStmt()->getSingleDecl())));
-    Variables[S.getLoopVariable()] = unknown(Sort::Pointer);
-    const SaveAndRestore OuterBreak(Break, {label(), depth()});
+    B.escape(B.addressOf(*cast<VarDecl>(S.getRangeStmt()->getSingleDecl())),
+             Reason::DependentType, B.Places.at(S.getBeginLoc()));
+    B.bind(*S.getLoopVariable(), B.unknown(Sort::Pointer));
+    const SaveAndRestore OuterBreak(Break, {B.label(), B.depth()});
     const SaveAndRestore OuterContinue(Continue, Break);
     scoped(S.getBody());
-    return place(Break.To);
+    return B.place(Break.To);
   }
   statement(S.getBeginStmt());
   statement(S.getEndStmt());
   lowerLoop(
       nullptr, S.getCond(),
       [&] {
-        const size_t Depth = depth();
+        const size_t Depth = B.depth();
         statement(S.getLoopVarStmt());
         scoped(S.getBody());
-        popCleanups(Depth);
+        B.popCleanups(Depth);
       },
       S.getInc());
 }
 
-void Lowering::lowerSwitch(const SwitchStmt &S) {
+void StmtLowering::lowerSwitch(const SwitchStmt &S) {
   statement(S.getInit());
   statement(S.getConditionVariableDeclStmt());
-  const size_t Depth = depth();
-  const Reg Tested = value(S.getCond());
-  popCleanups(Depth);
-  const SaveAndRestore OuterBreak(Break, {label(), depth()});
+  const size_t Depth = B.depth();
+  const Reg Tested = B.value(S.getCond());
+  B.popCleanups(Depth);
+  const SaveAndRestore OuterBreak(Break, {B.label(), B.depth()});
   Label Otherwise = Break.To;
   for (const SwitchCase *Case = S.getSwitchCaseList(); Case;
        Case = Case->getNextSwitchCase()) {
-    const Label Entry = Cases[Case] = label();
+    const Label Entry = Cases[Case] = B.label();
     const auto *Valued = dyn_cast<CaseStmt>(Case);
     if (!Valued) {
       Otherwise = Entry;
       continue;
     }
-    const Label Next = label();
-    const Reg Low = value(Valued->getLHS());
-    branch(Valued->getRHS()
-               ? arith(Operator::And, compare(Operator::LessEqual, Low, Tested),
-                       compare(Operator::LessEqual, Tested,
-                               value(Valued->getRHS())))
-               : compare(Operator::Equal, Tested, Low),
-           Entry, Next);
-    place(Next);
+    const Label Next = B.label();
+    const Reg Low = B.value(Valued->getLHS());
+    B.branch(Valued->getRHS()
+                 ? B.arith(Operator::And,
+                           B.compare(Relation::LessEqual, Low, Tested),
+                           B.compare(Relation::LessEqual, Tested,
+                                     B.value(Valued->getRHS())))
+                 : B.compare(Relation::Equal, Tested, Low),
+             Entry, Next);
+    B.place(Next);
   }
   // An enumeration is taken to hold one of its enumerators.
   if (Otherwise == Break.To && S.isAllEnumCasesCovered() &&
       S.getSwitchCaseList())
     Otherwise = Cases[S.getSwitchCaseList()];
-  jump(Otherwise);
+  B.jump(Otherwise);
   scoped(S.getBody());
-  place(Break.To);
+  B.place(Break.To);
 }
 
-void Lowering::noteSkip(const Expr *Code) {
-  const Expr *Bare = Code->IgnoreParenImpCasts();
-  const auto *Name = dyn_cast<DeclRefExpr>(Bare);
-  const bool SaysSo =
-      Name && isa<EnumConstantDecl>(Name->getDecl()) &&
-      (Name->getDecl()->getName().contains_insensitive("skip") ||
-       Name->getDecl()->getName().contains_insensitive("waive"));
-  const std::optional<Reg> Known = SaysSo ? std::nullopt : folded(*Bare);
-  if (SaysSo ||
-      (Known && at(*Known).Op == Opcode::Const && at(*Known).Imm == SkipCode))
-    apply(Opcode::Mark, MarkKind::Skip);
-}
-
-void Lowering::lowerReturn(const ReturnStmt &S, bool InBlock) {
-  const size_t Depth = depth();
+void StmtLowering::lowerReturn(const ReturnStmt &S, bool InBlock) {
+  const size_t Depth = B.depth();
   const Expr *Given = S.getRetValue();
   const VarDecl *InPlace = S.getNRVOCandidate();
   Reg Value = Zero;
-  if (!Given ||
-      (InPlace && InPlace->isNRVOVariable() && F.is(Function::HasResultSlot))) {
+  if (!Given || (InPlace && InPlace->isNRVOVariable() &&
+                 B.function().is(Function::HasResultSlot))) {
     Value = Zero;
-  } else if (F.is(Function::HasResultSlot)) {
-    const Expr *Bare = Given->IgnoreUnlessSpelledInSource();
-    const auto *Maker = dyn_cast<CallExpr>(Bare);
-    if (Maker && Maker->getNumArgs() == 0 &&
-        isOneOf(Catalog::nameOf(Maker->getDirectCallee()).lower(),
-                {"ok", "okstatus", "success", "assertionsuccess"}))
-      apply(Opcode::Mark, MarkKind::Success);
-    else if (isa<CXXNullPtrLiteralExpr>(Bare) ||
-             Catalog::nameOf(Bare->getType()->getAsCXXRecordDecl()) ==
-                 "nullopt_t")
-      apply(Opcode::Mark, MarkKind::Failure);
-    else if (const auto *List = dyn_cast<InitListExpr>(Bare);
-             List && List->getNumInits() > 0)
-      noteSkip(List->getInit(0));
-    initialize(ResultAddress, Source->getReturnType(), Given,
-               Places.at(S.getBeginLoc()));
-  } else if (Source && Source->getReturnType()->isReferenceType()) {
-    Value = address(Given);
+  } else if (B.function().is(Function::HasResultSlot)) {
+    B.Whole.Modelled.markResultObject(B, *Given);
+    initialize(B, ResultAddress, B.source()->getReturnType(), Given,
+               B.Places.at(S.getBeginLoc()));
+  } else if (B.source()->getReturnType()->isReferenceType()) {
+    Value = B.address(Given);
   } else {
-    noteSkip(Given);
-    Value = value(Given);
+    B.Whole.Modelled.markCode(B, *Given);
+    Value = B.value(Given);
   }
-  popCleanups(Depth);
-  const SiteId At = Places.at(S.getBeginLoc());
-  if (onlyInertCleanups())
-    Places.allowStatementBefore(At, S, InBlock);
-  apply(Opcode::Mark, MarkKind::Return, Zero, At);
+  B.popCleanups(Depth);
+  const SiteId At = B.Places.at(S.getBeginLoc());
+  if (B.onlyInertCleanups())
+    B.Places.allowStatementBefore(At, S, InBlock);
+  B.mark(Event::Return, At);
   leave(Value);
 }
 
-void Lowering::lowerTry(const CXXTryStmt &S) {
-  const Label Dispatch = label(), After = label();
-  const int64_t Number = NumTries++;
-  apply(Opcode::Mark, MarkKind::Try, Zero, 0, Number);
+void StmtLowering::lowerTry(const CXXTryStmt &S) {
+  const Label Dispatch = B.label(), After = B.label();
+  const uint32_t Number = NumTries++;
+  B.emit(op::Try{Number});
   {
-    const SaveAndRestore Outer(Handler,
-                               {Dispatch, depth(), Destination::Unwind});
+    const auto InTry = B.catchAt(Dispatch);
     scoped(S.getTryBlock());
   }
-  jump(After);
+  B.jump(After);
 
-  place(Dispatch);
+  B.place(Dispatch);
   for (unsigned I = 0; I < S.getNumHandlers(); ++I) {
     const CXXCatchStmt &Catch = *S.getHandler(I);
-    const Label Entry = label(), Next = label();
+    const Label Entry = B.label(), Next = B.label();
     if (const VarDecl *Caught = Catch.getExceptionDecl()) {
       const QualType Type = Caught->getType().getNonReferenceType();
       const bool IsRoot =
           Catalog::nameOf(Type->getAsCXXRecordDecl()) == "exception";
-      branch(apply(Opcode::Catches, IsRoot, Zero, 0,
-                   static_cast<int64_t>(Catalog::typeHash(Type))),
-             Entry, Next);
-      place(Entry);
-      Variables[Caught] = unknown(Sort::Pointer);
+      B.branch(B.emit(op::Catches{Catalog::typeHash(Type), IsRoot}), Entry,
+               Next);
+      B.place(Entry);
+      B.bind(*Caught, B.unknown(Sort::Pointer));
     }
-    apply(Opcode::Mark, MarkKind::Handler, Zero, Places.at(Catch.getCatchLoc()),
-          Number);
+    B.emit(op::Catch{Number, B.Places.at(Catch.getCatchLoc())});
     scoped(Catch.getHandlerBlock());
     // The handlers of a constructor's or destructor's own `try` rethrow.
-    if (F.is(Function::Constructor | Function::Destructor) &&
-        Source->getBody() == &S)
-      raise(0, Places.at(Catch.getEndLoc()));
-    jump(After);
-    place(Next);
+    if (B.function().is(Function::Constructor | Function::Destructor) &&
+        B.source()->getBody() == &S)
+      B.raise(0, B.Places.at(Catch.getEndLoc()));
+    B.jump(After);
+    B.place(Next);
   }
-  jump(route(Handler));
-  place(After);
+  B.jump(B.route(B.handler()));
+  B.place(After);
+}
+
+void StmtLowering::leave(Reg Value) {
+  const Label Next = B.route(Exit);
+  if (Next == Exit.To) {
+    B.emit(op::Return{Value});
+    return;
+  }
+  if (B.function().is(Function::ReturnsValue))
+    B.store(ResultAddress, Value, B.function().Result);
+  B.jump(Next);
+}
+
+bool StmtLowering::finish() {
+  B.popCleanups(0);
+  if (Exit.To != 0)
+    B.place(Exit.To);
+  B.emit(op::Return{B.function().is(Function::ReturnsValue) &&
+                            ResultAddress != Zero
+                        ? B.load(ResultAddress, B.function().Result)
+                        : Zero});
+  B.finish();
+  return !B.hasErrors();
 }
 
 } // namespace cudaleak::lower

@@ -3,28 +3,35 @@
 /// Finds the functions to lower, and describes them.
 
 #include "lower/UnitBuilder.h"
+#include "ir/Verify.h"
+#include "lower/Functions.h"
 #include "lower/Identity.h"
+#include "lower/Libraries.h"
 #include "lower/Lower.h"
-#include "lower/Lowering.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace clang;
 
 namespace cudaleak::lower {
 
-std::shared_ptr<const Unit> lowerUnit(ASTContext &Ctx,
-                                      const model::Model &Model,
-                                      const Territory &Own,
-                                      ArrayRef<uint64_t> Errors) {
+std::shared_ptr<const Unit>
+lowerUnit(ASTContext &Ctx, const model::Model &Model, const Libraries &Modelled,
+          const Territory &Own, ArrayRef<uint64_t> Errors) {
+  const llvm::TimeTraceScope Timed("Lower");
   auto U = std::make_shared<Unit>();
   const SourceManager &SM = Ctx.getSourceManager();
   U->File = realPathOf(SM.getMainFileID(), SM);
-  UnitBuilder(Ctx, Model, Own, Errors, *U).build();
+  UnitBuilder(Ctx, Model, Modelled, Own, Errors, *U).build();
   U->adoptChildren();
+#ifndef NDEBUG
+  if (llvm::Error Failure = verify(*U))
+    llvm::reportFatalInternalError(std::move(Failure));
+#endif
   return U;
 }
 
@@ -55,12 +62,13 @@ std::string displayName(const NamedDecl &D) {
 }
 
 UnitBuilder::UnitBuilder(ASTContext &Ctx, const model::Model &Model,
-                         const Territory &Own,
+                         const Libraries &Modelled, const Territory &Own,
                          ArrayRef<uint64_t> ErrorLocations, Unit &U)
-    : Ctx(Ctx), Model(Model), U(U), Types(Ctx, Model, Own),
-      Places(Ctx, Types, U), HasHandle(Model.resources().size()) {
+    : Ctx(Ctx), Model(Model), Modelled(Modelled), U(U),
+      Types(Ctx, Model, Modelled, Own), Places(Ctx, Types, U),
+      HasHandle(Model.resources().size()) {
   U.Sites.resize(1);
-  U.Edits.resize(1);
+  U.Patches.resize(1);
   U.Functions.resize(1);
   U.Fields.resize(1);
   U.Globals.resize(1);
@@ -205,22 +213,6 @@ bool UnitBuilder::holdsError(const FunctionDecl &F) const {
          });
 }
 
-static bool derivesFromGoogleTest(const CXXRecordDecl &Class, StringRef Name) {
-  const CXXRecordDecl *Definition = Class.getDefinition();
-  return Definition &&
-         llvm::any_of(Definition->bases(), [&](const CXXBaseSpecifier &Base) {
-           const CXXRecordDecl *Direct = Base.getType()->getAsCXXRecordDecl();
-           const auto *In =
-               Direct ? dyn_cast<NamespaceDecl>(Direct->getDeclContext())
-                      : nullptr;
-           return Direct &&
-                  Direct->getCanonicalDecl() != Class.getCanonicalDecl() &&
-                  ((Catalog::nameOf(Direct) == Name &&
-                    Catalog::nameOf(In) == "testing") ||
-                   derivesFromGoogleTest(*Direct, Name));
-         });
-}
-
 uint32_t UnitBuilder::flagsOf(const FunctionDecl &F) {
   uint32_t Result = 0;
   auto Set = [&](Function::Flag Flag, bool Holds) {
@@ -246,17 +238,8 @@ uint32_t UnitBuilder::flagsOf(const FunctionDecl &F) {
                 Prototype->getExceptionSpecType() == EST_Unparsed
             ? isa<CXXDestructorDecl>(F)
             : Prototype->isNothrow());
-  if (Method && Method->getParent()->hasDefinition() &&
-      Method->getParent()->isPolymorphic()) {
-    const StringRef Name = Catalog::nameOf(Method);
-    const bool InFixture =
-        derivesFromGoogleTest(*Method->getParent(), "Test") ||
-        derivesFromGoogleTest(*Method->getParent(), "Environment");
-    Set(Function::TestBody, InFixture && Name == "TestBody");
-    Set(Function::TearDown, InFixture && Name.starts_with("TearDown"));
-    Set(Function::SetUp,
-        InFixture && (Name.starts_with("SetUp") || isa<CXXConstructorDecl>(F)));
-  }
+  if (Method)
+    Result |= Modelled.testFlagsOf(*Method);
   return Result;
 }
 
@@ -298,9 +281,7 @@ uint32_t UnitBuilder::function(const FunctionDecl &Declared) {
   if (!Entry.Symbol.empty())
     Entry.Flags |= Function::External;
   if (const auto *Method = dyn_cast<CXXMethodDecl>(&F)) {
-    // An environment is set up for every test, so it belongs to no fixture.
-    if (!Entry.is(Function::SetUp) ||
-        derivesFromGoogleTest(*Method->getParent(), "Test"))
+    if (!Modelled.preparesAllTests(*Method))
       Entry.Record = record(Method->getParent());
   } else if (F.getNumParams() > 0) {
     QualType First = F.getParamDecl(0)->getType().getNonReferenceType();
@@ -319,14 +300,14 @@ void UnitBuilder::lowerBody(const FunctionDecl &F, uint32_t Index) {
   Function Entry = U.Functions[Index];
   const bool IsStub = Types.isModelled(F) || (Types.row(F) && !F.hasBody());
   if (IsStub && !isa<CXXMethodDecl>(F) && !F.isDependentContext()) {
-    Lowering(*this, Entry).lowerStub(F);
+    lowerStub(*this, Entry, F);
   } else if (!IsStub && F.getBody() && !Catalog::isDeviceOnly(F)) {
     if (Types.provenance(F) == Provenance::Project && !F.isDefaulted()) {
       const FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
       Entry.Flags |= Function::Reported;
       Entry.Signature = hashUSR(Pattern ? *Pattern : F);
     }
-    if (holdsError(F) || !Lowering(*this, Entry).lowerFunction(F)) {
+    if (holdsError(F) || !lowerFunction(*this, Entry, F)) {
       Entry = {Entry.Name,
                Entry.Symbol,
                (Entry.Flags & ~Function::HasBody) | Function::HasErrors,

@@ -14,8 +14,8 @@ namespace cudaleak::lower {
 
 class UnitBuilder {
 public:
-  UnitBuilder(clang::ASTContext &, const model::Model &, const Territory &,
-              llvm::ArrayRef<uint64_t> Errors, Unit &);
+  UnitBuilder(clang::ASTContext &, const model::Model &, const Libraries &,
+              const Territory &, llvm::ArrayRef<uint64_t> Errors, Unit &);
 
   void build();
 
@@ -48,6 +48,7 @@ public:
 
   clang::ASTContext &Ctx;
   const model::Model &Model;
+  const Libraries &Modelled;
   Unit &U;
   Catalog Types;
   Sites Places;

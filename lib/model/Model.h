@@ -81,6 +81,10 @@ struct Operand {
   std::vector<std::string> Fields;
   /// For Array: the argument that gives the number of elements.
   unsigned CountArg = 0;
+
+  bool isArgument() const {
+    return Where != Form::None && Where != Form::Result;
+  }
 };
 
 /// A test of an argument, or of a field that it points to.

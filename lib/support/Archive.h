@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Bytes and hashes of plain data, for the cache and for worker processes.
+/// Bytes and hashes of plain data: units, cache records and workers' replies.
 ///
 /// Covers numbers, strings, vectors and aggregates of those, so a new field
-/// needs no code. The bytes are private to one build.
+/// needs no code. A field that is a pointer is left out, and comes back null.
+/// The bytes are private to one build, and equal for equal values.
 
 #ifndef CUDALEAK_SUPPORT_ARCHIVE_H
 #define CUDALEAK_SUPPORT_ARCHIVE_H
 
+#include "support/Fields.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/xxhash.h"
 #include <algorithm>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 namespace cudaleak {
@@ -22,54 +23,27 @@ using Hash = uint64_t;
 
 namespace detail {
 
-struct AnyField {
-  template <class T> operator T() const;
-};
-
-template <class T, class... Fields> consteval size_t countFields() {
-  if constexpr (requires { T{Fields()..., AnyField()}; })
-    return countFields<T, Fields..., AnyField>();
-  else
-    return sizeof...(Fields);
-}
-
-template <class T> auto fieldsOf(T &Value) {
-#define CUDALEAK_WITH_FIELDS(...)                                              \
-  if constexpr (Count == std::size({__VA_ARGS__})) {                           \
-    auto &[__VA_ARGS__] = Value;                                               \
-    return std::tie(__VA_ARGS__);                                              \
-  }
-  constexpr size_t Count = countFields<std::remove_const_t<T>>();
-  enum { A, B, C, D, E, F, G, H, I, J, K, L };
-  CUDALEAK_WITH_FIELDS(A, B)
-  CUDALEAK_WITH_FIELDS(A, B, C)
-  CUDALEAK_WITH_FIELDS(A, B, C, D)
-  CUDALEAK_WITH_FIELDS(A, B, C, D, E)
-  CUDALEAK_WITH_FIELDS(A, B, C, D, E, F)
-  CUDALEAK_WITH_FIELDS(A, B, C, D, E, F, G)
-  CUDALEAK_WITH_FIELDS(A, B, C, D, E, F, G, H)
-  CUDALEAK_WITH_FIELDS(A, B, C, D, E, F, G, H, I)
-  CUDALEAK_WITH_FIELDS(A, B, C, D, E, F, G, H, I, J)
-  CUDALEAK_WITH_FIELDS(A, B, C, D, E, F, G, H, I, J, K)
-  CUDALEAK_WITH_FIELDS(A, B, C, D, E, F, G, H, I, J, K, L)
-#undef CUDALEAK_WITH_FIELDS
-}
-
 template <class T>
 concept Sequence = requires(T Value) { Value.data() + Value.size(); };
 
+/// Copied byte for byte. A struct with no padding counts, so one that holds a
+/// pointer needs a string or a vector too.
+template <class T>
+concept Flat = !Sequence<T> && !std::is_pointer_v<T> &&
+               std::has_unique_object_representations_v<T>;
+
 template <class T> void write(std::string &Out, const T &Value) {
-  if constexpr (std::is_scalar_v<T>) {
+  if constexpr (Flat<T>) {
     Out.append(reinterpret_cast<const char *>(&Value), sizeof(T));
   } else if constexpr (Sequence<T>) {
     write(Out, static_cast<uint32_t>(Value.size()));
-    if constexpr (std::is_scalar_v<typename T::value_type>)
+    if constexpr (Flat<typename T::value_type>)
       Out.append(reinterpret_cast<const char *>(Value.data()),
                  Value.size() * sizeof(typename T::value_type));
     else
       for (const auto &Element : Value)
         write(Out, Element);
-  } else {
+  } else if constexpr (!std::is_pointer_v<T>) {
     std::apply([&](const auto &...Fields) { (write(Out, Fields), ...); },
                fieldsOf(Value));
   }
@@ -84,18 +58,20 @@ inline bool readBytes(llvm::StringRef &In, void *To, size_t Size) {
 }
 
 template <class T> bool read(llvm::StringRef &In, T &Value) {
-  if constexpr (std::is_scalar_v<T>) {
+  if constexpr (Flat<T>) {
     return readBytes(In, &Value, sizeof(T));
   } else if constexpr (Sequence<T>) {
     uint32_t Size;
     if (!read(In, Size) || Size > In.size())
       return false;
     Value.resize(Size);
-    if constexpr (std::is_scalar_v<typename T::value_type>)
+    if constexpr (Flat<typename T::value_type>)
       return readBytes(In, Value.data(), Size * sizeof(typename T::value_type));
     else
       return std::all_of(Value.begin(), Value.end(),
                          [&](auto &Element) { return read(In, Element); });
+  } else if constexpr (std::is_pointer_v<T>) {
+    return true;
   } else {
     return std::apply(
         [&](auto &...Fields) { return (read(In, Fields) && ...); },
@@ -106,11 +82,13 @@ template <class T> bool read(llvm::StringRef &In, T &Value) {
 } // namespace detail
 
 template <class... Ts> std::string encode(const Ts &...Values) {
+  static_assert(!(std::is_pointer_v<Ts> || ...), "pass a StringRef");
   std::string Bytes;
   (detail::write(Bytes, Values), ...);
   return Bytes;
 }
 
+/// Nothing if the bytes are too few or too many.
 template <class T> std::optional<T> decode(llvm::StringRef Bytes) {
   T Value;
   if (!detail::read(Bytes, Value) || !Bytes.empty())

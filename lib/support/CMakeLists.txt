@@ -1,2 +1,2 @@
 cudaleak_library(cudaleakSupport
-  Files.cpp Nearest.cpp Paths.cpp Territory.cpp Workers.cpp)
+  Files.cpp Nearest.cpp Paths.cpp Territory.cpp TimeTrace.cpp Workers.cpp)

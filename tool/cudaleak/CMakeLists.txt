@@ -10,6 +10,7 @@ function(cudaleak_subcommand)
   target_link_libraries(cudaleak PRIVATE ${ARG_LINK})
 endfunction()
 cudaleak_subcommand(Explain.cpp LINK cudaleakReport)
-cudaleak_subcommand(Check.cpp Output.cpp Publish.cpp Totals.cpp LINK cudaleakDriver)
+cudaleak_subcommand(Check.cpp Output.cpp Publish.cpp RequestOptions.cpp Totals.cpp
+                    Why.cpp LINK cudaleakDriver)
 cudaleak_subcommand(CompileDb.cpp Init.cpp YAMLText.cpp LINK cudaleakCommands)
 cudaleak_subcommand(Run.cpp LINK cudaleakLauncher)

@@ -76,6 +76,7 @@ int main(int Argc, const char **Argv) {
   std::string Examples = "\nEXAMPLES:\n\n"
                          "  cudaleak init\n"
                          "  cudaleak check -p build\n"
+                         "  cudaleak why src/solver.cu:41\n"
                          "  cudaleak explain leak-on-error\n"
                          "  cudaleak run -- build/tests\n";
   if (Chosen != commands().end())

@@ -85,27 +85,54 @@ void printFixed(const driver::Fixed &Done) {
   errs() << '\n';
 }
 
-void printStatistics(ArrayRef<flow::Fate> Fates, const driver::Effort &Spent) {
-  using Kind = flow::Fate::Kind;
+void printStatistics(const driver::Outcome &Found) {
+  using Kind = checks::Disposal::Kind;
+  // A call counts once, by the worst that becomes of any handle from it.
+  std::map<Location, const checks::Disposal *> Worst;
+  for (const checks::Fate &Each : Found.Fates)
+    if (Each.IsCounted)
+      if (auto *&Known = Worst[Each.Calls.front().Where];
+          !Known || Known->What < Each.Disposals.back().What)
+        Known = &Each.Disposals.back();
   std::map<Kind, size_t> ByKind;
-  std::map<StringRef, std::vector<const flow::Fate *>> ByReason;
-  for (const flow::Fate &Each : Fates) {
-    ++ByKind[Each.What];
-    if (Each.What == Kind::Untracked)
-      ByReason[Each.Reason].push_back(&Each);
+  std::map<StringRef, std::vector<Location>> ByReason;
+  for (const auto &[Where, Each] : Worst) {
+    ++ByKind[Each->What];
+    if (Each->What == Kind::GivenUp)
+      ByReason[describe(Each->Why)].push_back(Where);
   }
+  std::map<checks::BlindSpot::Kind, std::vector<Location>> Blind;
+  for (const checks::BlindSpot &Each : Found.BlindSpots)
+    Blind[Each.What].push_back(Each.Call.Where);
+
   auto Row = [](size_t Number, const Twine &Label) {
     errs() << formatv("{0,8}  {1}\n", Number, Label);
   };
-  Row(Fates.size(), "acquisitions");
-  Row(ByKind[Kind::Released], "  proved released");
-  Row(ByKind[Kind::HandedOver], "  handed over to a caller or an owner");
+  auto RowWithExample = [&](ArrayRef<Location> All, const Twine &Label) {
+    Row(All.size(),
+        All.empty() ? Label.str()
+                    : formatv("{0}, as at {1}:{2}", Label,
+                              report::displayPath(All[0].File), All[0].Line));
+  };
+  Row(Worst.size(), "acquisitions");
+  Row(ByKind[Kind::Released] + ByKind[Kind::Swept], "  proved released");
+  Row(ByKind[Kind::ToCaller] + ByKind[Kind::ToGlobal] +
+          ByKind[Kind::ToDeleter] + ByKind[Kind::ToField] +
+          ByKind[Kind::ToOwner],
+      "  handed over to a caller or an owner");
+  Row(ByKind[Kind::ProcessEnds] + ByKind[Kind::CallersEnd] +
+          ByKind[Kind::StaysInScope],
+      "  held until the process ends");
   Row(ByKind[Kind::Reported], "  reported");
-  Row(ByKind[Kind::Untracked], "  lost track of");
-  for (const auto &[Reason, Lost] : ByReason)
-    Row(Lost.size(), formatv("    {0}, as at {1}:{2}", Reason,
-                             report::displayPath(Lost.front()->Where.File),
-                             Lost.front()->Where.Line));
+  Row(ByKind[Kind::GivenUp], "  lost track of");
+  for (const auto &[Why, Lost] : ByReason)
+    RowWithExample(Lost, "    " + Why);
+  using enum checks::BlindSpot::Kind;
+  RowWithExample(Blind[NoRow], "toolkit-like calls with no row");
+  RowWithExample(Blind[Unreachable], "calls judged unreachable");
+  RowWithExample(Blind[Unsummarised],
+                 "calls of functions too complex to summarise");
+  const driver::Effort &Spent = Found.Spent;
   Row(Spent.Reused, "files taken from the cache");
   Row(Spent.Parsed, "files parsed");
   Row(Spent.UsedPreamble, "  with precompiled headers");

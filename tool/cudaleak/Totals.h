@@ -17,7 +17,7 @@ void printProgress(llvm::StringRef Stage, size_t Done, size_t Total);
 
 void printTotals(const Published &);
 void printFixed(const driver::Fixed &);
-void printStatistics(llvm::ArrayRef<flow::Fate>, const driver::Effort &);
+void printStatistics(const driver::Outcome &);
 
 } // namespace cudaleak::tool
 

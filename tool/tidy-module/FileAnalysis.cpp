@@ -4,6 +4,7 @@
 
 #include "tool/tidy-module/FileAnalysis.h"
 #include "lower/Lower.h"
+#include "lower/models/BuiltIn.h"
 #include "model/Model.h"
 #include "project/link/Summaries.h"
 #include "support/Territory.h"
@@ -103,20 +104,22 @@ llvm::Error FileAnalysis::run(ASTContext &Context, StringRef File,
     return llvm::Error::success();
   Territory Own;
   Own.add(File);
-  std::shared_ptr<const ir::Unit> Unit =
-      lower::lowerUnit(Context, **Model, Own, *Errors);
+  std::shared_ptr<const ir::Unit> Unit = lower::lowerUnit(
+      Context, **Model, lower::models::builtIn(), Own, *Errors);
   flow::Options Options{Settings.AssumeCallsThrow};
   if (Settings.Summaries.empty()) {
-    Facts = flow::Analyzer(Options).analyze(*Unit);
+    Results = checks::Analyzer(checks::allChecks(), Options, nullptr,
+                               checks::Analyzer::Explains::No)
+                  .analyze(*Unit);
     return llvm::Error::success();
   }
   bool IsDefault = Settings.Summaries == "auto";
   project::Cache Store(IsDefault ? project::Cache::defaultDirectory()
                                  : Settings.Summaries);
-  project::LinkedFacts Found =
+  project::LinkedFacts Linked =
       project::analyzeWithSummaries(Unit, File, **Model, Options, Store);
-  Facts = std::move(Found.Facts);
-  Outdated = std::move(Found.Outdated);
+  Results = std::move(Linked.Found);
+  Outdated = std::move(Linked.Outdated);
   if (!IsDefault && !llvm::sys::fs::is_directory(Settings.Summaries))
     return llvm::createStringError(
         "no summaries at '" + Settings.Summaries +

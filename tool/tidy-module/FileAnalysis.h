@@ -5,7 +5,7 @@
 #ifndef CUDALEAK_TOOL_TIDY_MODULE_FILEANALYSIS_H
 #define CUDALEAK_TOOL_TIDY_MODULE_FILEANALYSIS_H
 
-#include "flow/exec/Facts.h"
+#include "checks/support/Results.h"
 #include "project/config/Settings.h"
 #include <memory>
 
@@ -28,7 +28,7 @@ public:
                   const project::Settings &);
 
   /// Empty until run() has been called.
-  const flow::Facts &facts() const { return Facts; }
+  const checks::UnitResults &results() const { return Results; }
 
   /// See project::LinkedFacts.
   llvm::ArrayRef<std::string> outdated() const { return Outdated; }
@@ -40,7 +40,7 @@ private:
   std::shared_ptr<std::vector<uint64_t>> Errors =
       std::make_shared<std::vector<uint64_t>>();
   bool HasRun = false;
-  flow::Facts Facts;
+  checks::UnitResults Results;
   std::vector<std::string> Outdated;
   project::Exclusions Excluded;
 };

@@ -25,8 +25,8 @@ const std::string StartDirectory = realPath(".");
 
 class Adapter : public ClangTidyCheck {
 public:
-  Adapter(const checks::Check &Check, ClangTidyContext *Context)
-      : ClangTidyCheck(Check.name(), Context), Check(Check), Context(Context) {}
+  Adapter(StringRef Name, ClangTidyContext *Context)
+      : ClangTidyCheck(Name, Context), Name(Name), Context(Context) {}
 
   void storeOptions(ClangTidyOptions::OptionMap &Map) override {
     Options.store(Map, "Model", Options.get("Model", ""));
@@ -49,7 +49,10 @@ public:
     Sources = Match.SourceManager;
     if (!Analysis->hasRun())
       analyze(*Match.Context);
-    report::Results Found{Check.run(Analysis->facts())};
+    report::Results Found;
+    llvm::copy_if(Analysis->results().Findings,
+                  std::back_inserter(Found.Findings),
+                  [&](const Finding &Each) { return Each.Check == Name; });
     report::sortAndDeduplicate(Found);
     // clang-tidy sees only the place where a macro is used.
     if (llvm::any_of(Found.Findings, [](const Finding &Each) {
@@ -89,8 +92,9 @@ private:
       diag(Sources->getLocForStartOfFile(Sources->getMainFileID()), "%0",
            DiagnosticIDs::Error)
           << toString(std::move(Failure));
-    for (const flow::Skipped &Each : Analysis->facts().SkippedFunctions)
-      if (Each.Why != flow::Skipped::Cause::CompileError &&
+    for (const checks::SkippedFunction &Each :
+         Analysis->results().SkippedFunctions)
+      if (Each.Why != checks::SkippedFunction::Cause::CompileError &&
           !Analysis->excludes(Each.Where.File))
         diag(locate(Each.Where), "'%0' was not analysed: %1", Notice)
             << Each.Function << Each.reason();
@@ -148,7 +152,7 @@ private:
         diag(Loc, "%0", DiagnosticIDs::Note) << Message;
   }
 
-  const checks::Check &Check;
+  const std::string Name;
   ClangTidyContext *Context;
   std::shared_ptr<FileAnalysis> Analysis;
   SourceManager *Sources = nullptr;
@@ -156,11 +160,8 @@ private:
 
 class Module : public ClangTidyModule {
   void addCheckFactories(ClangTidyCheckFactories &Factories) override {
-    for (const checks::Check *Check : checks::allChecks())
-      Factories.registerCheckFactory(
-          Check->name(), [Check](StringRef, ClangTidyContext *Context) {
-            return std::make_unique<Adapter>(*Check, Context);
-          });
+    for (const StringRef Name : checks::checkNames())
+      Factories.registerCheck<Adapter>(Name);
   }
 };
 

@@ -5,41 +5,64 @@
 #ifndef CUDALEAK_FLOW_EXEC_APPLICATION_H
 #define CUDALEAK_FLOW_EXEC_APPLICATION_H
 
-#include "flow/exec/Execution.h"
+#include "flow/exec/Interpreter.h"
 
 namespace cudaleak::flow {
 
+struct CallSite {
+  Place At;
+  /// CallFlags.
+  uint8_t Flags = 0;
+};
+
+/// The paths that return are left running.
+struct CallResult {
+  Value Result;
+  Cond Throws;
+};
+
 class Application {
 public:
-  Application(Execution &Run, const Summary &Callee, llvm::ArrayRef<Value> Args)
-      : Run(Run), Callee(Callee), Args(Args) {}
+  Application(Interpreter &Machine, const Summary &Callee,
+              llvm::ArrayRef<Value> Args, CallSite Call)
+      : Machine(Machine), Run(Machine.Run), Callee(Callee), Args(Args),
+        Call(Call) {}
 
   /// Whether the callee calls an input that is a known function here. Its
   /// summary then says less than its body does.
   bool invokesKnownFunction();
 
-  /// Leaves the paths that return running, and returns their result.
-  Value apply(Execution::CallSite &);
+  CallResult apply();
 
 private:
+  // From the callee's terms into the caller's.
   Value translate(const Term *);
   Value translate(const Value &);
   Value build(const Term *);
   Cond translate(Cond);
-  const Trace *wrap(const Trace *);
-  void applyReleases(Execution::CallSite &);
-  void deferToOwner(const Value &Released, Cond When);
-  void adopt(const Resource &From, Resource &To);
+  const Trace *wrap(const Trace *Inner) {
+    return Machine.Stack.trace(Call.At, Inner, Call.Flags & CallImplicit);
+  }
 
+  void translateTests();
+  void applyOnlyReleases();
+  /// Gives the heap objects that the callee frees.
+  Value applyEffects();
+  void deferToOwner(const Effect &, const Value &Released, Cond When);
+  void adopt(const Summary::Handover &From, Acquisition &To);
+  void applyStores(llvm::ArrayRef<Value> NewValues);
+  Cond applyExits(const Value &Thrown);
+
+  Interpreter &Machine;
   Execution &Run;
   const Summary &Callee;
   llvm::ArrayRef<Value> Args;
-  const Execution::CallSite *Site = nullptr;
+  CallSite Call;
   llvm::SmallDenseMap<const Term *, Value, 8> Terms;
   llvm::SmallDenseMap<const Variable *, Cond, 8> Tests;
   llvm::SmallDenseMap<const void *, Cond, 8> Conds;
-  /// The caller's counterparts of Callee.Resources.
-  llvm::SmallVector<Resource *> Resources;
+  /// The caller's counterparts of Callee.Handovers.
+  llvm::SmallVector<Acquisition *> Adopted;
 };
 
 } // namespace cudaleak::flow

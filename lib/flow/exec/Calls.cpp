@@ -3,154 +3,167 @@
 /// Executes calls: by summary, by running the body, or by assumption.
 
 #include "flow/exec/Application.h"
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/SaveAndRestore.h"
+#include "flow/exec/Escapes.h"
 
 namespace cudaleak::flow {
 
 /// How many functions that take a callback are entered inside each other.
 static constexpr unsigned MaxInlineDepth = 8;
 static constexpr size_t MaxSmallCalleeTests = 8;
-static constexpr size_t StepsPerPlay = 150'000;
 
-void Execution::play(const Function &F, const Summary &S,
-                     llvm::ArrayRef<Value> Args, uint8_t Flags) {
-  CallSite At{{F.Parent, F.Site}, static_cast<uint8_t>(Flags | CallImplicit)};
-  Alg.diagram().allowSteps(StepsPerPlay);
-  if (Running)
-    Application(*this, S, Args).apply(At);
-}
+/// Runs the body of a function that calls its argument.
+/// Ex) withDevice(1, [&] { cudaFree(Buffer); });
+static CallResult runInPlace(Interpreter &Machine, const Function &F,
+                             llvm::ArrayRef<Value> Args, CallSite Call) {
+  Execution &Run = Machine.Run;
+  const size_t FirstAcquisition = Run.Book.Acquisitions.size();
+  const int64_t FirstLocal = Machine.Stack.numLocals();
+  const auto [Returns, Throws, Result] =
+      Machine.runBody(F, Args, Call.At, Call.Flags & CallImplicit);
+  Machine.Flow.setRunning(Returns);
 
-Value Execution::call(const Instr &I) {
-  llvm::SmallVector<Value, 6> Args{I.B != 0 ? reg(I.B) : Alg.zero()};
-  for (const Argument &A : Top->F.args(I))
-    Args.push_back(reg(A.Value));
-  CallSite At{place(I), I.Mode, I.Type};
-  if ((I.Mode & CallSubstantial) && !Book.Handlers.empty())
-    perform({.K = Effect::Acts});
-
-  const Value Targets = reg(I.A).on(Running);
-  const unsigned SetAside = Targets.only() ? 0 : 1;
-  NumWaiting += SetAside;
-  const Cond Reached = Running;
-  Cond Returned;
-  Value Out;
-  for (auto [Guard, Callee] : Targets) {
-    Running = Reached & Guard;
-    llvm::SmallVector<Value, 6> Passed(llvm::drop_begin(Args));
-    bool IsVisible = false;
-    Value Got;
-    if (Callee->K == Term::Function && !(I.Mode & CallVirtual)) {
-      const Function &F = Callee->function();
-      // A function pointer or a std::function may hold a lambda or may not.
-      if (I.Imm == 1 && F.is(Function::HasThis))
-        Passed.insert(
-            Passed.begin() +
-                (F.is(Function::HasResultSlot) && !Passed.empty() ? 1 : 0),
-            Args[0]);
-      Got = callKnown(F, Passed, At, IsVisible);
-    }
-    if (!IsVisible && !(I.Mode & CallCheck))
-      Got = callUnknown(Callee, I, llvm::ArrayRef(Args).drop_front(), At);
-    Out.add(Guard, Got);
-    Returned |= Running;
-  }
-  Running = Returned;
-  if (I.Mode & CallNeverReturns)
-    Running = {};
-  NumWaiting -= SetAside;
-  jump(I.Target, At.Throws);
-  return Out;
-}
-
-Value Execution::callKnown(const Function &Declared, llvm::ArrayRef<Value> Args,
-                           CallSite &At, bool &IsVisible) {
-  const Function *F = Others.definition(Declared);
-  const Summary *S = F ? Others.summary(*F) : nullptr;
-  IsVisible = S && (Level < Detail::SmallCallees ||
-                    S->Tests.size() <= MaxSmallCalleeTests);
-  if (!IsVisible)
-    return {};
-  Fuel -= static_cast<int64_t>(S->Effects.size() + S->Stores.size());
-  Application Call(*this, *S, Args);
-  if (InlineDepth < MaxInlineDepth && Fuel > 0 &&
-      !(At.Flags & (CallCheck | CallEventually)) && Call.invokesKnownFunction())
-    return callInline(*F, Args, At);
-  const Value Result = Call.apply(At);
-  if (llvm::any_of(S->Effects, [](const Effect &E) {
-        return E.K == Effect::Work || E.K == Effect::Setup || E.Of;
-      }))
-    setLastStatus(F->Result == Sort::Status ? Result : Value());
-  return Result;
-}
-
-Value Execution::callInline(const Function &F, llvm::ArrayRef<Value> Args,
-                            CallSite &At) {
-  const llvm::SaveAndRestore Depth(InlineDepth, InlineDepth + 1);
-  const size_t FirstResource = Book.Resources.size();
-  Frame Callee{F, Args, Top, At.At, (At.Flags & CallImplicit) != 0};
-  enter(Callee);
-  NumWaiting -= (Callee.Returns ? 1 : 0) + (Callee.Throws ? 1 : 0);
-  Running = Callee.Returns;
-  if (!F.is(Function::NoExcept))
-    At.Throws |= Callee.Throws;
-
-  // What the callee loses by itself is reported when it is analysed alone.
-  for (Resource &R : llvm::drop_begin(Book.Resources, FirstResource)) {
-    const Term *Object = R.Holder ? Book.variableOf(R.Holder) : nullptr;
+  // What the callee loses by itself is found when it is analysed alone.
+  for (Acquisition &R :
+       llvm::drop_begin(Run.Book.Acquisitions, FirstAcquisition)) {
+    const Term *Object = R.Holder ? Run.Names.variableOf(R.Holder) : nullptr;
     const bool StaysInside = R.Handle ? Object && Object->K == Term::Local &&
-                                            Object->Imm >= Callee.FirstSlot
+                                            Object->Imm >= FirstLocal
                                       : static_cast<bool>(R.Released);
     if (StaysInside)
-      R.Excused |= R.Handle ? ~Callee.Result.is(R.Handle) : Cond::always();
+      R.giveUp(R.Handle ? ~Result.is(R.Handle) : Cond::always(),
+               {Reason::StaysInCallee, R.Origin});
   }
-  return Callee.Result.on(Running);
+  return {Result.on(Returns), F.is(Function::NoExcept) ? Cond() : Throws};
 }
 
-/// Lets some of the running paths throw, and returns those.
-Cond Execution::assumeThrow(const Trace *At) {
-  const Cond Throws =
-      Running - Alg.equals(Alg.symbol(Term::WorkStatus, Sort::Status), 0);
-  raise({Throws, At, /*IsAssumed=*/true}, Alg.zero());
-  Running -= Throws;
-  return Throws;
+static CallResult runKnown(Interpreter &Machine, const Function &F,
+                           const Summary &S, llvm::ArrayRef<Value> Args,
+                           CallSite Call) {
+  Machine.addFuel(-static_cast<int64_t>(S.Effects.size() + S.Stores.size()));
+  Application BySummary(Machine, S, Args, Call);
+  if (Machine.Stack.depth() < MaxInlineDepth && Machine.hasFuel() &&
+      !(Call.Flags & (CallDryRun | CallEventually)) &&
+      BySummary.invokesKnownFunction())
+    return runInPlace(Machine, F, Args, Call);
+  CallResult Got = BySummary.apply();
+  if (llvm::any_of(S.Effects, [](const Effect &E) {
+        return E.isWork() || E.K == Effect::Setup || E.Of;
+      }))
+    Machine.Toolkit.setLastStatus(F.Result == Sort::Status ? Got.Result
+                                                           : Value());
+  return Got;
 }
 
-Value Execution::callUnknown(const Term *Callee, const Instr &I,
-                             llvm::ArrayRef<Value> Args, CallSite &At) {
-  if (Callee->isInput() && !llvm::is_contained(Invoked, Callee))
-    Invoked.push_back(Callee);
-  if (I.B != 0)
-    Book.escape(reg(I.B), EscapeMode::Keep, Running, "captured by a callback");
-  for (auto [Passed, Arg] : llvm::zip(Top->F.args(I), Args)) {
+/// Assumes what code that is not visible may do. \p Why says why it is not.
+static CallResult runUnknown(Interpreter &Machine, const Term *Callee,
+                             op::Call I, llvm::ArrayRef<Value> Args,
+                             Reason Why) {
+  Execution &Run = Machine.Run;
+  const Trace *At = Machine.Stack.here(I.At);
+  auto Escape = [&](const Value &V, EscapeMode Mode, Cause Because) {
+    escape(Run.Book, Run.Mem, V, Mode, Machine.Flow.running(), Because);
+  };
+  if (Callee->isInput() && !llvm::is_contained(Run.Invoked, Callee))
+    Run.Invoked.push_back(Callee);
+  if (I.Closure != Zero)
+    Escape(Machine.Stack.reg(I.Closure), EscapeMode::Keep,
+           {Reason::Callback, At});
+  // A row counts neither the result's address nor `this`.
+  const size_t NumHidden =
+      Callee->K != Term::Function
+          ? 0
+          : Callee->function().is(Function::HasResultSlot) +
+                Callee->function().is(Function::HasThis);
+  for (auto [Number, Passed, Arg] :
+       llvm::enumerate(Machine.Stack.function().args(I), Args)) {
     if (Passed.How == Passing::Borrowed)
       continue;
-    const bool Keeps = Passed.How == Passing::Kept ||
-                       (I.Mode & (CallImplicit | CallEventually));
-    Book.escape(Arg, Keeps ? EscapeMode::Keep : EscapeMode::Lend, Running,
-                "given to code that is not visible");
+    const bool Keeps =
+        Passed.How == Passing::Kept || I.has(CallImplicit | CallEventually);
+    Escape(Arg, Keeps ? EscapeMode::Keep : EscapeMode::Lend,
+           {Why, At,
+            Number < NumHidden ? std::nullopt
+                               : std::optional<uint8_t>(Number - NumHidden)});
     if (Passed.How == Passing::Written)
-      fill(Arg, FillMode::Clobber, Cond::always());
+      Machine.Cells.fill(Arg, FillMode::Havoc);
   }
-  if (I.Mode & CallEventually)
+  if (I.has(CallEventually))
     return {};
   // It may well have made a context current.
-  perform({.K = Effect::MakesContext});
-  setLastStatus({});
+  Machine.Toolkit.perform({.K = Effect::MakesContext});
+  Machine.Toolkit.setLastStatus({});
 
-  const Trace *From = here(I);
-  const bool IsCallback = (I.Mode & CallMayThrow) && Callee->isInput() &&
-                          (I.B != 0 || Callee->K == Term::Param);
+  CallResult Got;
+  const bool IsCallback = I.has(CallMayThrow) && Callee->isInput() &&
+                          (I.Closure != Zero || Callee->K == Term::Param);
   if (IsCallback)
-    perform({.K = Effect::Work, .Mode = 1, .At = From});
-  if (IsCallback || (Opts.AssumeCallsThrow && !(I.Mode & CallCannotThrow))) {
-    At.Throws |= assumeThrow(From);
+    Machine.Toolkit.perform({.K = Effect::CallsBack, .At = At});
+  if (IsCallback || (Machine.Opts.AssumeCallsThrow && !I.has(CallCannotThrow)))
+    Got.Throws = Machine.Flow.assumeThrow(At);
+  const Value None = Run.Alg.zero();
+  Got.Result =
+      I.isQuery()
+          ? Run.Alg.arith(Operator::Query, Args.empty() ? None : Args[0],
+                          Args.size() < 2 ? None : Args[1], I.Type, I.Query)
+          : Run.Alg.symbol(Term::Opaque, I.Type, At);
+  return Got;
+}
+
+/// Runs one of the functions that a call may reach.
+static CallResult runTarget(Interpreter &Machine, const Term *Callee,
+                            op::Call I, const Value &Closure,
+                            llvm::ArrayRef<Value> Args) {
+  Reason Why = I.has(CallVirtual) ? Reason::VirtualCall : Reason::IndirectCall;
+  if (Callee->K == Term::Function && !I.has(CallVirtual)) {
+    const Function *F = Machine.Others.definition(Callee->function());
+    const Summary *S = F ? Machine.Others.summary(*F) : nullptr;
+    if (S && (Machine.Level < Detail::SmallCallees ||
+              S->Tests.size() <= MaxSmallCalleeTests)) {
+      auto Passed = llvm::to_vector<6>(Args);
+      // A function pointer or a std::function may hold a lambda or may not.
+      if (I.isIndirect() && F->is(Function::HasThis))
+        Passed.insert(
+            Passed.begin() +
+                (F->is(Function::HasResultSlot) && !Passed.empty() ? 1 : 0),
+            Closure);
+      return runKnown(Machine, *F, *S, Passed,
+                      {Machine.Stack.place(I.At), I.Flags});
+    }
+    Why = F ? Reason::ComplexCallee : Reason::NoBody;
+    if (F && I.At && Machine.Stack.depth() == 0)
+      Machine.Run.OpaqueCalls.push_back(Machine.Stack.place(I.At));
   }
-  if (I.Imm == 0 || I.Imm == 1)
-    return Alg.symbol(Term::Opaque, I.Type, From);
-  const Value None = Alg.zero();
-  return Alg.arith(Operator::Query, Args.empty() ? None : Args.front(),
-                   Args.size() < 2 ? None : Args[1], I.Type, I.Imm);
+  return I.has(CallDryRun) ? CallResult()
+                           : runUnknown(Machine, Callee, I, Args, Why);
+}
+
+Value runCall(Interpreter &Machine, op::Call I) {
+  ControlFlow &Flow = Machine.Flow;
+  const Value Closure = Machine.Stack.reg(I.Closure);
+  llvm::SmallVector<Value, 6> Args;
+  for (const Argument &A : Machine.Stack.function().args(I))
+    Args.push_back(Machine.Stack.reg(A.Value));
+  if (I.has(CallChangesState))
+    Machine.Toolkit.execute(op::Mark{Event::ChangesState});
+
+  const Cond Reached = Flow.running();
+  const Value Targets = Machine.Stack.reg(I.Callee).on(Reached);
+  if (!Targets.only())
+    Flow.setAside();
+  Cond Returned, Throws;
+  Value Result;
+  for (auto [Guard, Callee] : Targets) {
+    Flow.setRunning(Reached & Guard);
+    const CallResult Got = runTarget(Machine, Callee, I, Closure, Args);
+    Result.add(Guard, Got.Result);
+    Returned |= Flow.running();
+    Throws |= Got.Throws;
+  }
+  Flow.setRunning(I.has(CallNeverReturns) ? Cond() : Returned);
+  if (!Targets.only())
+    Flow.resume();
+  Flow.jump(I.OnThrow, Throws);
+  return Result;
 }
 
 } // namespace cudaleak::flow

@@ -1,220 +1,169 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Runs a function on all of its paths at once.
+/// The result of running a function on all of its paths at once.
 ///
-/// Instructions are visited in order, each with the set of paths that reach it.
-/// A loop is run twice and then left; a call applies the callee's summary.
+/// The interpreter fills it in, flow/summary/Normalise.h settles what the
+/// function loses, and from then on it is const: the summary, the notes on
+/// ownership and the checks only read it.
 
 #ifndef CUDALEAK_FLOW_EXEC_EXECUTION_H
 #define CUDALEAK_FLOW_EXEC_EXECUTION_H
 
-#include "flow/exec/Facts.h"
-#include "flow/exec/Options.h"
-#include "flow/exec/Summary.h"
-#include "llvm/ADT/SmallPtrSet.h"
+#include "flow/exec/Branches.h"
+#include "flow/exec/Exits.h"
+#include "flow/exec/Holders.h"
+#include "flow/exec/Ledger.h"
+#include "flow/symbolic/Memory.h"
+#include "llvm/ADT/BitVector.h"
 
 namespace cudaleak::flow {
 
-/// Whether \p V tests the number of exceptions in flight.
-bool isAboutUnwinding(const Variable &V);
-
-/// How closely a function is followed. Each level gives up more than the last.
-enum class Detail : uint8_t {
-  Full,
-  /// Loops run once, and a variable that holds no handle, status or flag
-  /// becomes unknown where paths disagree on it.
-  Coarse,
-  /// A callee whose summary makes many tests counts as having no body.
-  SmallCallees,
-  /// Paths are dropped when there are too many to tell apart.
-  SomePaths,
+struct Throw {
+  Cond When;
+  const Trace *At = nullptr;
+  /// It stands for whatever code that is not visible might throw.
+  bool IsAssumed = false;
+  /// It stands for several of a callee's throws, and At leads to just one.
+  bool IsMerged = false;
+  /// The first destructor or deleter whose cleanup it interrupts, if any.
+  const Function *Interrupts = nullptr;
 };
 
-class Execution {
-public:
-  /// A statement that leaves a block.
-  struct Departure {
-    Cond When;
-    Place At;
-    MarkKind K = MarkKind::Return;
-    bool IsClosingBrace = false;
+/// A `return`, a closing brace or a jump.
+struct Departure {
+  Cond When;
+  Place At;
+  Event What = Event::Return;
+
+  bool isJump() const { return What == Event::Jump; }
+};
+
+/// A `catch` that some paths enter.
+struct Handler {
+  Place At;
+  Cond Entered;
+  /// How many effects came before the `try`, and before the handler.
+  size_t TryTime = 0, Time = 0;
+};
+
+/// Something that a function leaves undone, and that its callers cannot do for
+/// it.
+struct Loss {
+  enum class Kind : uint8_t {
+    Handle,      ///< Nothing holds a live handle any more.
+    Predecessor, ///< A new handle replaces one that the caller kept in `Cell`.
+    Scope,       ///< A scope or a registration stays open.
+    Switch,      ///< A switch was saved, and is not restored.
+    Unsaved,     ///< A destructor sets a switch that it never saved.
   };
 
-  /// A comparison of an amount of memory with an earlier one.
-  struct Audit {
-    /// Where the earlier amount is kept, unless it was measured here.
-    const Term *Baseline = nullptr;
-    /// The test that keeps it from the paths on which all is well.
-    Place Condition;
-    bool OnlyWhileUnwinding = false;
-    Place Measurement;
-  };
+  Kind What = Kind::Handle;
+  Cond When;
+  /// Tells it from every other loss of the program.
+  const Trace *Id = nullptr;
+  /// Null for a switch.
+  const Acquisition *Of = nullptr;
+  const Family *Switch = nullptr;
+  const Term *Cell = nullptr;
+  /// The effect that restores a Switch on other paths, or that sets an Unsaved.
+  std::optional<size_t> Time;
+  /// For a scope that is never closed on success, which may be what the
+  /// function is for: the part of When that is a loss even so.
+  std::optional<Cond> IfDeliberate;
+};
 
-  Execution(Callees &Others, Options Opts, Detail Level = Detail::Full)
-      : Others(Others), Opts(Opts), Level(Level) {}
+/// Owns the traces of one execution. Its summary, and those of all callers,
+/// point into it.
+using Traces = std::deque<Trace>;
 
-  /// Executes \p F on unknown arguments. \p Patience scales the work allowed.
-  void run(const Function &F, size_t Patience);
-  /// Applies a summary on the paths that are still running, and drops those
-  /// that throw. This is how the life of an object is played through.
-  void play(const Function &, const Summary &, llvm::ArrayRef<Value> Args,
-            uint8_t Flags = 0);
-  /// Whether a bound was hit, which makes all results meaningless.
-  bool gaveUp() const { return OutOfSteps || Alg.diagram().overflowed(); }
+struct Execution {
+  explicit Execution(const Function &F) : F(F) {}
+  Execution(const Execution &) = delete;
 
-  /// Where each handle and heap object is still held when the function ends.
-  /// With \p SharedObjectsLive, each object of a `shared_ptr` counts as held.
-  llvm::DenseMap<const Term *, Cond> reachable(bool SharedObjectsLive);
-  /// The paths that leave by an error return or a throw.
-  Cond errorExits();
-  /// \p C without the paths on which a call fails or something is thrown.
-  Cond withoutFailure(Cond C) const {
-    return (C - Failed).barring(AnySurprise);
-  }
-
-  /// \p C where no new exception is in flight.
-  Cond notUnwinding(Cond C);
-  /// \p C where it is there because releases fail as they do at shutdown.
-  Cond onShutdown(Cond C);
-
-  const Trace *trace(Place, const Trace *Inner = nullptr,
-                     bool IsImplicit = false);
-
-  /// Whether any paths were dropped.
-  bool IsPruned = false;
-
-  Algebra Alg;
+  const Function &F;
+  /// Reading builds terms and sets of paths too. That changes none that exist.
+  mutable Algebra Alg;
+  /// As it is at the end of each path.
   Memory Mem{Alg};
-  Ledger Book{Alg, Mem};
+  Holders Names{F};
+  Branches Decisions;
+  Ledger Book;
 
-  /// The paths that reach the current instruction.
-  Cond Running = Cond::always();
   /// The paths that return, throw, end the process as a program normally does,
   /// and stay in a loop for ever. All others end the process.
   Cond Returns, Throws, Finishes, Spins;
-  /// Where something was thrown, or a test's assertion failed.
-  Cond Failed;
   /// Where the process ends with code 0, or because a release failed.
   Cond ZeroExits, FatalCleanup;
   Value Result, Thrown;
-
-  /// Those that no handler here has caught.
-  std::vector<Throw> ThrowSites;
-  /// Caught or not.
-  std::vector<Throw> AllThrows;
+  /// The throws that no handler here catches, and all of them.
+  std::vector<Throw> Uncaught, AllThrows;
   std::vector<Departure> Departures;
-  std::vector<Audit> Audits;
+  std::vector<Handler> Handlers;
+
+  /// The inputs that it calls.
   std::vector<const Term *> Invoked;
   std::vector<const Function *> ThreadEntries;
-  /// Owns every trace, for as long as the summary that it is moved to.
-  std::deque<Trace> Traces;
+  /// The calls of functions that have a body but no summary.
+  std::vector<Place> OpaqueCalls;
+  /// The instructions of F that some path reaches.
+  llvm::BitVector Reached;
+  /// Whether any paths were dropped.
+  bool IsPruned = false;
+  std::shared_ptr<Traces> OwnTraces = std::make_shared<Traces>();
+
+  // These are filled in once the last instruction has run.
+  std::optional<Exits> Classified;
+  /// Where each handle and heap object can still be reached at the end.
+  llvm::DenseMap<const Term *, Cond> Held;
+  std::vector<Loss> Losses;
+  /// The releases that only a null handle reaches, and that nothing makes up
+  /// for.
+  std::vector<Conflict> NullReleases;
+
+  const Exits &exits() const { return *Classified; }
+  /// Whether the budget is spent, which makes all results meaningless.
+  bool overflowed() const { return Alg.diagram().overflowed(); }
+
+  /// Notes that something is thrown, or that a test or a function gives up.
+  void fail(Cond When) {
+    Failures.emplace_back(Book.Effects.size(), failed() | When);
+  }
+  /// The paths on which that has happened, up to some time.
+  Cond failed(size_t Time = SIZE_MAX) const;
+  /// \p C without those paths, and without those on which a call fails.
+  Cond withoutFailure(Cond C, size_t Time = SIZE_MAX) const {
+    return (C - failed(Time)).assumingNo(AnyFailure);
+  }
+  /// \p C where no new exception is in flight.
+  Cond notUnwinding(Cond C) const;
+
+  /// Like Held. Unless \p SharedObjectsLive, the object of a `shared_ptr` needs
+  /// a holder like any other.
+  llvm::DenseMap<const Term *, Cond> reachable(bool SharedObjectsLive) const;
+  /// The objects that a `shared_ptr` holds, and that hold something.
+  llvm::SmallVector<const Term *> sharedObjects() const;
+  /// Whether what a cell held on entry is returned, or put in another.
+  bool keeps(const Term *Old) const;
+
+  /// `this`, or else the first parameter.
+  const Term *subject() const {
+    return Alg.leaf(Term::Param, F.is(Function::HasResultSlot) ? 1 : 0);
+  }
+  /// The address at which a switch keeps its value.
+  const Term *switchCell(const Family &Of) const {
+    return Alg.leaf(Term::Global, static_cast<int64_t>(Of.Id));
+  }
+  /// What a switch holds when nobody can be blamed for its value.
+  const Term *unsettled() const { return Alg.constant(Term::Lowest + 1); }
+  /// The name by which the user knows a handle, or what is at or came from \p
+  /// T.
+  llvm::StringRef nameOf(const Term *T) const {
+    return T->K == Term::Handle ? Book.of(T).Name : Names.nameOf(T);
+  }
 
 private:
-  friend class Application;
-
-  struct Frame {
-    const Function &F;
-    llvm::ArrayRef<Value> Args;
-    /// The call that this frame was entered by, unless it is the outermost.
-    Frame *Caller = nullptr;
-    Place CallSite;
-    bool IsImplicit = false;
-    int64_t FirstSlot = 0;
-    std::vector<Value> Regs;
-    /// The paths that have jumped to each label.
-    std::vector<Cond> Waiting;
-    std::vector<Variable *> Anchors;
-    std::vector<size_t> TryTimes;
-    /// The calls so far in the latest use of a macro.
-    llvm::SmallVector<Reg, 4> MacroCalls;
-    Cond Returns, Throws;
-    Value Result;
-  };
-
-  struct CallSite {
-    Place At;
-    uint8_t Flags = 0;
-    Sort Result = Sort::Signed;
-    /// Where the callee throws. Running holds where it returns.
-    Cond Throws;
-  };
-
-  // Execution.cpp
-  void enter(Frame &);
-  void runRange(size_t Begin, size_t End);
-  void step(const Instr &, Value &Out);
-  bool repeatsFailure(Reg);
-  void branch(const Instr &);
-  void mark(const Instr &);
-  void exit(const Instr &);
-  void jump(Label, Cond);
-  Cond arrive(Label);
-  void raise(Throw, const Value &Type);
-
-  Value reg(Reg);
-  Place place(const Instr &I) const { return {Top->F.Parent, I.Site}; }
-  const Trace *here(const Instr &I) { return trace(place(I)); }
-  Value load(const Value &Address, Sort);
-  /// \p When is relative to the running paths.
-  void store(const Value &Address, const Value &, Sort, Cond When, bool IsStep,
-             const Trace *At);
-  void fill(const Value &Address, FillMode, Cond When);
-  void copy(const Value &To, const Value &From, Cond When, const Trace *At);
-  Cond storeGuard(const Term *Address, Cond When) const;
-
-  // Coarsening.cpp
-  Value coarsen(const Value &, const Term *Address, Sort);
-  void prune();
-
-  // Loops.cpp
-  bool runsLoopOnce() const;
-  void runLoop(size_t Header, const Loop &, size_t End);
-  void leaveLoop(Cond, size_t FirstStep, size_t FirstEffect);
-  bool onlyComputes(llvm::ArrayRef<Instr> Body, Label Exit);
-  void blur(size_t Begin, size_t End);
-
-  // Primitives.cpp
-  Value toolkit(const Instr &);
-  void noteAudit(const Value &, const Value &);
-  void locateAudit();
-  void use(const Value &, unsigned Depth, const Trace *At);
-  void setLastStatus(const Value &);
-  Value lastStatus(const Trace *At);
-  Value status(const Instr &);
-  Value acquire(const Instr &);
-  void release(const Instr &);
-  Value switchTo(const Instr &);
-  void perform(Effect, const Value &On = {});
-
-  // Calls.cpp
-  Value call(const Instr &);
-  Value callKnown(const Function &, llvm::ArrayRef<Value>, CallSite &,
-                  bool &IsVisible);
-  Value callUnknown(const Term *Callee, const Instr &, llvm::ArrayRef<Value>,
-                    CallSite &);
-  Cond assumeThrow(const Trace *At);
-  Value callInline(const Function &, llvm::ArrayRef<Value>, CallSite &);
-
-  Callees &Others;
-  Options Opts;
-  Detail Level;
-  Frame *Top = nullptr;
-  /// How many sets of paths are set aside to be run later.
-  unsigned NumWaiting = 0;
-  unsigned LoopDepth = 0, InlineDepth = 0;
-  int64_t Unwinding = 0, NumSlots = 0;
-  int64_t Fuel = 0;
-  bool OutOfSteps = false;
-  /// The stores of counters, with what they replaced, and the arrays written,
-  /// since the outermost loop was entered.
-  std::vector<std::pair<Memory::Cell *, Value>> Steps;
-  std::vector<const Term *> WrittenArrays;
-  /// The status of the latest toolkit call, if known, and the paths that made
-  /// it.
-  Value LastStatus;
-  Cond LastStatusOn;
-  /// What switches held when they were saved.
-  llvm::SmallVector<const Term *, 2> Saved;
+  /// A time, and all the paths that had failed by then.
+  std::vector<std::pair<size_t, Cond>> Failures;
 };
 
 } // namespace cudaleak::flow

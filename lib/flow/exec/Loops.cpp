@@ -2,9 +2,8 @@
 /// \file
 /// Runs loops a bounded number of times, and stands in for the other passes.
 
-#include "flow/exec/Execution.h"
+#include "flow/exec/Interpreter.h"
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cudaleak::flow {
@@ -16,23 +15,23 @@ static constexpr size_t MaxCountedSize = 200;
 /// How deeply loops may nest and still be run twice.
 static constexpr unsigned MaxUnrolledDepth = 3;
 
-bool Execution::runsLoopOnce() const {
-  return Level != Detail::Full || LoopDepth > MaxUnrolledDepth;
-}
-
-static int64_t smallBound(const Function &F, size_t Header) {
+/// Ex) 3 for `for (int I = 0; I < 3; ++I)`, and 0 for a larger or unknown
+/// bound.
+static int64_t smallBound(const Function &F, Reg Header) {
   const auto Test =
       std::find_if(F.Code.begin() + Header, F.Code.end(),
-                   [](const Instr &I) { return I.Op == Opcode::Branch; });
-  if (Test == F.Code.end() || F.Code[Test->A].Op != Opcode::Compare)
-    return 0;
-  const Instr &Bound = F.Code[F.Code[Test->A].B];
-  return Bound.Op == Opcode::Const && Bound.Imm <= MaxCountedPasses ? Bound.Imm
-                                                                    : 0;
+                   [](const Instr &I) { return I.is<op::Branch>(); });
+  const auto Compare =
+      Test == F.Code.end()
+          ? std::nullopt
+          : F.Code[Test->as<op::Branch>().Test].get<op::Compare>();
+  const int64_t Bound =
+      Compare ? constantOf(F.Code[Compare->Right]).value_or(0) : 0;
+  return Bound <= MaxCountedPasses ? Bound : 0;
 }
 
 static bool onlyComputes(const Summary &S) {
-  return S.Returns.isAlways() && S.Resources.empty() && S.Invoked.empty() &&
+  return S.Returns.isAlways() && S.Handovers.empty() && S.Invoked.empty() &&
          llvm::all_of(S.Effects,
                       [](const Effect &E) {
                         return E.K == Effect::Use ||
@@ -43,127 +42,86 @@ static bool onlyComputes(const Summary &S) {
          });
 }
 
+static bool mayMoveHandle(const Function &F, op::Store I) {
+  // Ex) float *Row = Matrix + I * Width;
+  if (F.Code[I.Address].is<op::Local>())
+    return I.Type == Sort::Pointer && !F.Code[I.Value].is<op::Element>();
+  // Some handles are numbers, such as a CUdeviceptr.
+  return I.Type == Sort::Pointer ||
+         (I.Type == Sort::Unsigned && F.Code[I.Value].is<op::Load>());
+}
+
 /// Whether the loop moves no handle, and has no way out but its end.
-bool Execution::onlyComputes(llvm::ArrayRef<Instr> Body, Label Exit) {
-  const Function &F = Top->F;
+static bool onlyComputes(Interpreter &Machine, llvm::ArrayRef<Instr> Body,
+                         Label Exit) {
+  const Function &F = Machine.Stack.function();
   llvm::SmallDenseSet<Label, 16> Inside{Exit};
   for (const Instr &I : Body)
-    if (I.Op == Opcode::Label)
-      Inside.insert(I.Target);
+    if (const auto Target = I.get<op::Target>())
+      Inside.insert(Target->Name);
   return llvm::all_of(Body, [&](const Instr &I) {
-    switch (I.Op) {
+    switch (I.opcode()) {
     case Opcode::Store:
-      // Some handles are numbers.
-      return F.Code[I.A].Op == Opcode::Local
-                 ? I.Type != Sort::Pointer || F.Code[I.B].Op == Opcode::Index
-                 : I.Type != Sort::Pointer && (I.Type != Sort::Unsigned ||
-                                               F.Code[I.B].Op != Opcode::Load);
+      return !mayMoveHandle(F, I.as<op::Store>());
     case Opcode::Call: {
-      const Instr &Callee = F.Code[I.A];
-      if (Callee.Op != Opcode::Function ||
-          (I.Mode & (CallVirtual | CallNeverReturns)))
+      const auto Call = I.as<op::Call>();
+      const Function *Callee = F.functionAt(Call.Callee);
+      if (!Callee || Call.has(CallVirtual | CallNeverReturns))
         return false;
-      const Function *Own = Others.definition(F.Parent->Functions[Callee.Imm]);
-      const Summary *S = Own ? Others.summary(*Own) : nullptr;
-      return S && flow::onlyComputes(*S);
+      const Function *Own = Machine.Others.definition(*Callee);
+      const Summary *S = Own ? Machine.Others.summary(*Own) : nullptr;
+      return S && onlyComputes(*S);
     }
     case Opcode::Branch:
-      return Inside.contains(I.Target) && Inside.contains(I.Else);
+      return Inside.contains(I.as<op::Branch>().Then) &&
+             Inside.contains(I.as<op::Branch>().Else);
     case Opcode::Goto:
-      return Inside.contains(I.Target);
+      return Inside.contains(I.as<op::Goto>().To);
     case Opcode::Allocate:
-      return !Opts.AssumeCallsThrow;
+      return !Machine.Opts.AssumeCallsThrow;
     case Opcode::Mark:
-      return MarkKind{I.Mode} == MarkKind::Jump ||
-             MarkKind{I.Mode} == MarkKind::Acts;
+      return llvm::is_contained({Event::Jump, Event::ChangesState},
+                                I.as<op::Mark>().What);
     default:
-      return I.Op <= Opcode::Fill || I.Op == Opcode::Use ||
-             I.Op == Opcode::Label;
+      return isInvariant(I) ||
+             I.is<op::Unknown, op::Unwinding, op::Field, op::Element, op::Arith,
+                  op::Compare, op::Load, op::Fill, op::Copy, op::Use,
+                  op::Target>();
     }
   });
 }
 
 /// Goes through a loop that only computes once, taking no branch, and makes all
 /// that it writes unknown. Numerical code would otherwise be most of the cost.
-void Execution::blur(size_t Begin, size_t End) {
-  const Function &F = Top->F;
-  for (size_t At = Begin; At < End; ++At) {
+static void havoc(Interpreter &Machine, Reg Begin, Reg End) {
+  const Function &F = Machine.Stack.function();
+  if (Machine.Stack.depth() == 0)
+    Machine.Run.Reached.set(Begin, End);
+  for (Reg At = Begin; At < End; ++At) {
     const Instr &I = F.Code[At];
-    if (I.Op == Opcode::Store && I.Type != Sort::Pointer) {
-      const Instr &Address = F.Code[I.A];
-      fill(reg(Address.Op == Opcode::Index ? Address.A : I.A),
-           FillMode::Clobber, Cond::always());
-    } else if (I.Op == Opcode::Call) {
-      for (const Argument &A : F.args(I))
+    if (const auto Store = I.get<op::Store>();
+        Store && Store->Type != Sort::Pointer) {
+      const auto Element = F.Code[Store->Address].get<op::Element>();
+      Machine.Cells.fill(
+          Machine.Stack.reg(Element ? Element->Base : Store->Address),
+          FillMode::Havoc);
+    } else if (const auto Call = I.get<op::Call>()) {
+      for (const Argument &A : F.args(*Call))
         if (A.How == Passing::Written)
-          fill(reg(A.Value), FillMode::Clobber, Cond::always());
-    } else if (I.Op == Opcode::Field || I.Op == Opcode::Index ||
-               I.Op == Opcode::Use || I.Op == Opcode::Store ||
-               (I.Op == Opcode::Load && I.Type == Sort::Pointer)) {
-      step(I, Top->Regs[At]);
+          Machine.Cells.fill(Machine.Stack.reg(A.Value), FillMode::Havoc);
+    } else if (I.is<op::Field, op::Element, op::Use, op::Store>() ||
+               (I.is<op::Load>() && I.type() == Sort::Pointer)) {
+      Machine.step(At);
     }
   }
 }
 
-void Execution::runLoop(size_t Header, const Loop &L, size_t End) {
-  const Function &F = Top->F;
-  const Label Start = F.Code[Header].Target;
-  const llvm::SaveAndRestore Depth(LoopDepth, LoopDepth + 1);
-  const size_t FirstEffect = Book.Effects.size();
-  const size_t FirstArray = WrittenArrays.size();
-  size_t FirstStep = Steps.size();
-
-  Running |= arrive(Start);
-  if (Running && L.Body != 0 &&
-      onlyComputes(llvm::ArrayRef(F.Code).slice(Header, End - Header),
-                   L.Exit)) {
-    blur(Header, End);
-    return jump(L.Exit, std::exchange(Running, Cond()));
-  }
-  int64_t Passes = runsLoopOnce() ? 1 : 2;
-  if (LoopDepth == 1 && Passes > 1 && End - Header < MaxCountedSize)
-    Passes = std::max(Passes, smallBound(F, Header));
-  for (; Passes > 0; --Passes) {
-    FirstStep = Steps.size();
-    runRange(Header + 1, End);
-    if (!(Running = arrive(Start)))
-      return;
-  }
-
-  if (L.Body != 0) {
-    // The paths that pass the test a third time skip all further passes.
-    size_t Body = Header + 1;
-    while (F.Code[Body].Op != Opcode::Label || F.Code[Body].Target != L.Body)
-      ++Body;
-    runRange(Header + 1, Body);
-    Running |= arrive(L.Body);
-  }
-  for (const Term *Array : llvm::drop_begin(WrittenArrays, FirstArray))
-    Mem.fill(Array, FillMode::Irregular, Running, {});
-  WrittenArrays.resize(FirstArray);
-  leaveLoop(Running, FirstStep, FirstEffect);
-  if (L.Body != 0) {
-    jump(L.Exit, Running);
-  } else if (Level < Detail::SmallCallees || End == F.Code.size() ||
-             F.Code[End].Op != Opcode::Label ||
-             !Top->Waiting[F.Code[End].Target]) {
-    // With no test at the top, the way out is in the body.
-    runRange(Header + 1, End);
-    if (const Cond Stuck = arrive(Start)) {
-      // Their variables stay in scope, so no later store may change them.
-      NumWaiting += Spins ? 0 : 1;
-      Spins |= Stuck;
-    }
-  }
-  Running = {};
-}
-
-/// Stands in for any number of further passes on the paths \p When.
-void Execution::leaveLoop(Cond When, size_t FirstStep, size_t FirstEffect) {
-  if (!When)
-    return;
+/// Gives the counters that the last pass changed any value further on.
+static void widenCounters(Interpreter &Machine, Cond When, size_t FirstStep) {
+  Algebra &Alg = Machine.Run.Alg;
   llvm::SmallPtrSet<const Memory::Cell *, 8> Done;
-  for (auto &[Counter, Before] : llvm::drop_begin(Steps, FirstStep)) {
+  for (auto &[Counter, Before] :
+       llvm::drop_begin(Machine.Cells.loops().Steps, FirstStep)) {
     if (!Done.insert(Counter).second)
       continue;
     const Value Old = Before.on(When);
@@ -182,38 +140,130 @@ void Execution::leaveLoop(Cond When, size_t FirstStep, size_t FirstEffect) {
                           Change->Max < 0 ? std::max<int64_t>(T->Max, 1)
                                           : Term::Highest));
     }
-    Mem.write(*Counter, New, When, nullptr);
+    Machine.Run.Mem.write(*Counter, New, When, nullptr);
   }
+}
 
-  // A loop that releases elements of an array goes on to release the others.
+/// The element of an array that \p Released came from, or null.
+static const Term *elementOf(const Ledger &Book, const Term *Released) {
+  const Term *Element = Released;
+  if (Released->K == Term::Handle) {
+    Element = Book.of(Released).FirstHolder;
+    if (Element && !Element->array())
+      Element = Book.of(Released).Holder;
+  }
+  return Element && Element->array() ? Element : nullptr;
+}
+
+/// A loop that releases elements of an array goes on to release the others.
+/// \p When holds the paths that go on looping.
+static void assumeFurtherReleases(Interpreter &Machine, Cond When,
+                                  size_t FirstEffect, bool RanOnce) {
+  Ledger &Book = Machine.Run.Book;
   for (size_t I = FirstEffect, End = Book.Effects.size(); I < End; ++I) {
     const Effect E = Book.Effects[I];
-    if (E.K == Effect::Forgive && E.When.meets(When))
-      Book.perform({.K = E.K, .When = When, .Part = E.Part}, E.On, When);
+    const Cause Because{Reason::LaterPass, E.At};
+    auto EscapeElements = [&](const Term *Array, uint64_t Part) {
+      Machine.States.perform({.K = Effect::EscapeElements,
+                              .Why = Because.Why,
+                              .When = When,
+                              .At = E.At,
+                              .Part = Part},
+                             Array, When);
+    };
+    if (E.K == Effect::EscapeElements && E.When.meets(When))
+      EscapeElements(E.On, E.Part);
     if (E.K != Effect::Release && E.K != Effect::Escape)
       continue;
-    // What one pass releases if it is the last, a later one would.
-    if (E.On->K == Term::Handle && !E.When.meets(When) &&
-        withoutFailure(E.When))
-      Book.resource(E.On).Excused |= When;
-    // After one pass it is not known which array the handle came from.
-    if (runsLoopOnce() && E.K == Effect::Release && E.Of && E.When.meets(When))
-      for (Resource &R : Book.Resources)
-        if (R.Time <= FirstEffect &&
-            llvm::is_contained(E.Of->Accepts, R.Of->Id))
-          R.Excused |= When;
-    const Term *Element =
-        E.On->K == Term::Handle ? Book.resource(E.On).FirstHolder : E.On;
-    if (E.On->K == Term::Handle && Element && !Element->array())
-      Element = Book.resource(E.On).Holder;
-    if (!Element || !Element->array() || !E.When.meets(When))
+    if (!E.When.meets(When)) {
+      // Ex) if (I == N - 1) cudaFree(Buffer);
+      if (E.On->K == Term::Handle && Machine.Run.withoutFailure(E.When))
+        Book.of(E.On).giveUp(When, Because);
       continue;
-    const Term *Part = Element->userField();
-    Book.perform({.K = Effect::Forgive,
-                  .When = When,
-                  .Part = Part ? static_cast<uint64_t>(Part->Imm) : 0},
-                 Element->array(), When);
+    }
+    // After one pass it is not known which array the handle came from.
+    if (RanOnce && E.K == Effect::Release && E.Of)
+      for (Acquisition &R : Book.Acquisitions)
+        if (R.Time <= FirstEffect && E.Of->accepts(*R.Of))
+          R.giveUp(When, Because);
+    if (const Term *Element = elementOf(Book, E.On)) {
+      const Term *Part = Element->userField();
+      EscapeElements(Element->array(),
+                     Part ? static_cast<uint64_t>(Part->Imm) : 0);
+    }
   }
+}
+
+/// Lets the paths that are still in a loop with no test at its top find the way
+/// out in its body. Those that do not stay in it for ever.
+static void runLastPass(Interpreter &Machine, Reg Header, Reg End) {
+  const Function &F = Machine.Stack.function();
+  const auto After =
+      End < F.Code.size() ? F.Code[End].get<op::Target>() : std::nullopt;
+  if (Machine.Level >= Detail::SmallCallees && After &&
+      Machine.Flow.isAwaited(After->Name))
+    return;
+  Machine.runRange(Header + 1, End);
+  if (const Cond Stuck =
+          Machine.Flow.arrive(F.Code[Header].as<op::Target>().Name)) {
+    // Their variables stay in scope, so no later store may change them.
+    if (!Machine.Run.Spins)
+      Machine.Flow.setAside();
+    Machine.Run.Spins |= Stuck;
+  }
+}
+
+void runLoop(Interpreter &Machine, Reg Header, Reg End) {
+  const Function &F = Machine.Stack.function();
+  const auto Start = F.Code[Header].as<op::Target>();
+  const Loop &L = F.loopAt(Start);
+  ControlFlow &Flow = Machine.Flow;
+  MemoryAccess::LoopLog &Log = Machine.Cells.loops();
+  const llvm::SaveAndRestore Depth(Log.Depth, Log.Depth + 1);
+  const size_t FirstEffect = Machine.Run.Book.Effects.size(),
+               FirstArray = Log.Arrays.size();
+
+  Flow.setRunning(Flow.running() | Flow.arrive(Start.Name));
+  if (Flow.running() && L.Body != 0 &&
+      onlyComputes(Machine, llvm::ArrayRef(F.Code).slice(Header, End - Header),
+                   L.Exit)) {
+    havoc(Machine, Header, End);
+    return Flow.jump(L.Exit, Flow.stop());
+  }
+  const bool RunsOnce =
+      Machine.Level != Detail::Full || Log.Depth > MaxUnrolledDepth;
+  int64_t Passes = RunsOnce ? 1 : 2;
+  if (Log.Depth == 1 && !RunsOnce && End - Header < MaxCountedSize)
+    Passes = std::max(Passes, smallBound(F, Header));
+  size_t FirstStep = 0;
+  for (; Passes > 0; --Passes) {
+    FirstStep = Log.Steps.size();
+    Machine.runRange(Header + 1, End);
+    Flow.setRunning(Flow.arrive(Start.Name));
+    if (!Flow.running())
+      return;
+  }
+
+  if (L.Body != 0) {
+    // The paths that pass the test once more skip all further passes.
+    Reg Body = Header + 1;
+    while (F.Code[Body].get<op::Target>().value_or(op::Target()).Name != L.Body)
+      ++Body;
+    Machine.runRange(Header + 1, Body);
+    Flow.setRunning(Flow.running() | Flow.arrive(L.Body));
+  }
+  for (const Term *Array : llvm::drop_begin(Log.Arrays, FirstArray))
+    Machine.Run.Mem.fill(Array, FillMode::Irregular, Flow.running(), {});
+  Log.Arrays.resize(FirstArray);
+  if (Flow.running()) {
+    widenCounters(Machine, Flow.running(), FirstStep);
+    assumeFurtherReleases(Machine, Flow.running(), FirstEffect, RunsOnce);
+  }
+  if (L.Body != 0)
+    Flow.jump(L.Exit, Flow.running());
+  else
+    runLastPass(Machine, Header, End);
+  Flow.stop();
 }
 
 } // namespace cudaleak::flow

@@ -1,28 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// What a function does, as far as its callers can tell.
+/// What a function does, as far as its callers can tell. flow/summary makes it.
 
 #ifndef CUDALEAK_FLOW_EXEC_SUMMARY_H
 #define CUDALEAK_FLOW_EXEC_SUMMARY_H
 
-#include "flow/exec/Ledger.h"
+#include "flow/exec/Execution.h"
 
 namespace cudaleak::flow {
 
-struct Throw {
-  Cond When;
-  const Trace *At = nullptr;
-  /// It stands for whatever code that is not visible might throw.
-  bool IsAssumed = false;
-  /// It has left a destructor already, and was reported there.
-  bool IsReported = false;
-  /// It stands for several of a callee's throws, and At leads to just one.
-  bool IsMerged = false;
-};
-
 /// Terms and conditions speak of the parameters, of memory as it was on entry,
-/// and of symbols that each call makes anew. A summary is immutable, and refers
-/// to nothing of the execution that it came from.
+/// and of symbols that each call makes anew. A summary is immutable. Of the
+/// execution that it came from, it refers only to the traces.
 struct Summary {
   struct Store {
     const Term *Address = nullptr;
@@ -30,6 +19,22 @@ struct Summary {
     /// Its alternatives cover only the paths on which the cell changes.
     Value New;
     const Trace *Writer = nullptr;
+  };
+
+  /// A handle or an open scope that becomes the caller's. The fields are those
+  /// of an Acquisition.
+  struct Handover {
+    const Family *Of = nullptr;
+    const Term *Handle = nullptr;
+    Value Key;
+    const Trace *Origin = nullptr, *Anchor = nullptr;
+    Cond Acquired, Live, Released, GivenUp;
+    /// The first cause for GivenUp, and the first release.
+    Cause Because;
+    const Trace *Release = nullptr;
+    llvm::StringRef Name;
+    llvm::SmallVector<const Function *, 0> LeftOpenBy;
+    bool IsLazy = false;
   };
 
   /// The tests that the conditions make, lowest level first.
@@ -44,7 +49,9 @@ struct Summary {
 
   std::vector<Effect> Effects;
   /// A term of kind Handle holds an index into this.
-  std::vector<Resource> Resources;
+  std::vector<Handover> Handovers;
+  /// Its own come first, then some of its callees'.
+  std::vector<Withheld> NotHandedOver;
   std::vector<Memory::Fill> Fills;
   std::vector<Store> Stores;
   /// The inputs that it calls.

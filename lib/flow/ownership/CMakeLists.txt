@@ -1,5 +1,4 @@
 cudaleak_library(cudaleakOwnership
-  Analyzer.cpp Grounds.cpp Members.cpp Owners.cpp Refills.cpp Statics.cpp
-  UnitJudge.cpp
+  Accesses.cpp Conduct.cpp Custody.cpp Lives.cpp Teardown.cpp
   LINK cudaleakProgram)
 target_precompile_headers(cudaleakOwnership REUSE_FROM cudaleakSymbolic)

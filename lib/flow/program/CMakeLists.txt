@@ -1,5 +1,4 @@
 cudaleak_library(cudaleakProgram
-  Activations.cpp Exceptions.cpp Explain.cpp Judge.cpp Leaks.cpp Misuses.cpp
-  Program.cpp Treatments.cpp
+  CallGraph.cpp Program.cpp Survival.cpp
   LINK cudaleakSummary)
 target_precompile_headers(cudaleakProgram REUSE_FROM cudaleakSymbolic)

@@ -5,94 +5,82 @@
 #ifndef CUDALEAK_FLOW_PROGRAM_PROGRAM_H
 #define CUDALEAK_FLOW_PROGRAM_PROGRAM_H
 
-#include "flow/program/Judge.h"
-#include "flow/program/Linker.h"
-#include "llvm/ADT/StringMap.h"
+#include "flow/exec/Options.h"
+#include "flow/exec/Summary.h"
+#include "flow/program/CallGraph.h"
+#include "llvm/ADT/DenseSet.h"
 #include <condition_variable>
-#include <mutex>
-#include <set>
 
 namespace cudaleak::flow {
 
-/// What a function and its callees have to do with modelled functions.
-enum class Involvement : uint8_t {
-  None,
-  Calls, ///< They call some, but none that acquires, releases or switches.
-  Lifetimes,
+/// What the analysis of one function leaves behind.
+struct FunctionResult {
+  FunctionResult() = default;
+  FunctionResult &operator=(FunctionResult &&) = default;
+  virtual ~FunctionResult() = default;
+
+  const Function *Of = nullptr;
+  /// Null if the function is too complex to summarise.
+  std::unique_ptr<Summary> Summarised;
+  /// Some or all of its paths were not followed.
+  bool GaveUp = false;
+  /// For a callee's Loss::Id, whether the process goes on here after it. One
+  /// that is left to the callers is not listed.
+  llvm::DenseMap<const Trace *, bool> CalleesLosses;
+  std::vector<std::shared_ptr<const Traces>> AllTraces;
 };
 
-/// Thread-safe.
-class Program : public Callees, public Surroundings {
+/// Reads each execution before it is thrown away. It has no way to change one,
+/// or a summary. Called from several threads.
+class Observer {
 public:
-  Program(Options Opts, Linker *Link) : Opts(Opts), Link(Link) {}
+  virtual ~Observer() = default;
+  /// Gives an object with all that it wants to keep. The program fills in the
+  /// base. Either argument is null if the function is too complex.
+  virtual std::unique_ptr<FunctionResult> observe(const Execution *,
+                                                  const Summary *) = 0;
+};
 
-  Involvement involvement(const Function &Definition);
-  bool touchesToolkit(const Function &Definition) {
-    return involvement(Definition) != Involvement::None;
-  }
-  /// The grounds of the files that a function and its callees are in. Sorted.
-  using Files = std::vector<uint64_t>;
-  const Files &reachedFiles(const Function &Definition);
+/// Thread-safe. No result depends on the order in which they are asked for.
+class Program : public Callees {
+public:
+  Program(CallGraph &Calls, Options Opts, Observer &Watcher)
+      : Calls(Calls), Opts(Opts), Watcher(Watcher) {}
 
-  const Report &report(const Function &Definition);
-  /// The report of the function with this index in \p U, wherever its body is.
-  const Report *report(const Unit &U, uint32_t Index);
-
-  /// Those of the unit's functions that have to do with the toolkit.
-  llvm::ArrayRef<const Report *> reports(const Unit &);
-
-  const Function *definition(const Function &) override;
-  const Function *definition(const Unit &From, llvm::StringRef Symbol);
-  const Summary *summary(const Function &Definition) override;
-  std::vector<const Unit *> sharers(const Field &);
-  /// The units that may hold a free function of a struct that \p From uses.
-  std::vector<const Unit *> sharers(const Record &, const Unit &From);
-  /// See Linker::program.
-  std::vector<const Unit *> program(const Unit &U) {
-    return Link ? Link->program(U) : std::vector<const Unit *>();
-  }
+  CallGraph &calls() { return Calls; }
   Options options() const { return Opts; }
 
-  bool siblingUndoes(const Function &, const Family &) override;
-  bool givesExitCode(const Function &) override;
+  const FunctionResult &result(const Function &Definition);
+  /// That of the function with this index in \p U, wherever its body is. Null
+  /// if it has none.
+  const FunctionResult *result(const Unit &U, uint32_t Index);
+  /// Those of the unit's functions that have to do with the toolkit.
+  llvm::ArrayRef<const FunctionResult *> results(const Unit &);
 
-  /// The functions of the same unit that name \p F.
-  llvm::ArrayRef<const Function *> users(const Function &F);
+  const Function *definition(const Function &F) override {
+    return Calls.definition(F);
+  }
+  /// Null, too, until the result has been asked for.
+  const Summary *summary(const Function &Definition) override;
 
 private:
-  /// What is worked out once from the text of a unit.
-  struct Index {
-    llvm::StringMap<const Function *> Definitions;
-    std::vector<std::vector<const Function *>> Users;
-    /// The functions that undo a scope without opening one.
-    std::vector<std::pair<const Function *, const Family *>> Undoers;
-    llvm::SmallPtrSet<const Function *, 4> ExitCodes;
-  };
-  using Component = llvm::ArrayRef<const Function *>;
+  using Component = CallGraph::Component;
 
-  const Index &index(const Unit &);
-  std::vector<const Function *> callees(const Function &);
-  void forEachComponent(const Function &Root,
-                        llvm::function_ref<bool(const Function &)> IsDone,
-                        llvm::function_ref<void(Component)> Visit);
   bool claim(Component);
   void analyze(Component);
-  std::unique_ptr<Report> analyze(const Function &, Callees &);
-  const Report *finished(const Function &);
+  std::unique_ptr<FunctionResult> analyze(const Function &, Callees &);
+  const FunctionResult *finished(const Function &);
 
+  CallGraph &Calls;
   const Options Opts;
-  Linker *const Link;
+  Observer &Watcher;
   std::mutex Lock;
   std::condition_variable Finishes;
   llvm::DenseSet<const Function *> Claimed;
-  llvm::DenseMap<const Unit *, std::unique_ptr<Index>> Indices;
-  llvm::DenseMap<const Function *, Involvement> Involvements;
-  llvm::DenseMap<const Function *, const Files *> Reached;
-  std::set<Files> DistinctFiles;
-  llvm::DenseMap<const Function *, const Report *> Reports;
-  llvm::DenseMap<const Unit *, std::vector<const Report *>> UnitReports;
+  llvm::DenseMap<const Function *, const FunctionResult *> Results;
+  llvm::DenseMap<const Unit *, std::vector<const FunctionResult *>> UnitResults;
   /// Also those of earlier rounds of a recursion, whose traces others use.
-  std::vector<std::unique_ptr<Report>> Owned;
+  std::vector<std::unique_ptr<FunctionResult>> Owned;
 };
 
 } // namespace cudaleak::flow

@@ -3,14 +3,15 @@
 /// Chooses what a summary holds.
 
 #include "flow/summary/Summarize.h"
+#include "flow/exec/Escapes.h"
 #include "flow/summary/Summarizer.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/TimeProfiler.h"
 
 namespace cudaleak::flow {
 namespace {
 
-constexpr size_t MaxResources = 128, MaxStores = 512, MaxNumberStores = 32;
+constexpr size_t MaxHandovers = 128, MaxStores = 512, MaxNumberStores = 32;
 constexpr size_t MaxEffects = 512, MaxMinorEffects = 32, MaxThrows = 6;
 constexpr size_t MaxTests = 512, MaxNodes = 20'000;
 /// A summary with more tests of any kind is made again, in brief.
@@ -18,15 +19,51 @@ constexpr size_t MaxFullTests = 24, MaxBriefEffects = 4;
 /// A handle that is global, or made on demand, is followed this many calls up.
 constexpr unsigned MaxLazyDepth = 2;
 
-unsigned depth(const Trace *T, unsigned Limit) {
-  unsigned Result = 0;
-  for (; T && Result <= Limit; T = T->Inner)
-    ++Result;
-  return Result;
+/// How far up the calls, and for how many handles, `why` is told that a handle
+/// was not handed over.
+constexpr unsigned MaxWithheldDepth = 4;
+constexpr size_t MaxWithheld = 4;
+
+/// Ex) if (!Workspace) cudaMalloc(&Workspace, Size);
+bool isAcquiredOnDemand(const Acquisition &R, Cond Exits, bool IsGlobal) {
+  return R.Acquired.restrict(Exits).dependsOn([&](const Variable &V) {
+    return V.Otherwise == NoFailure &&
+           (IsGlobal ||
+            (V.Subject->K == Term::Initial && V.Subject->Of != Sort::Signed &&
+             V.Subject->Of != Sort::Unsigned));
+  });
 }
 
-bool isOpaqueTest(const Variable &V) {
-  return V.Subject->IsOpaque && V.Otherwise == NoSurprise;
+/// The first cause for which \p R is given up on one of the paths \p Where.
+Cause firstCause(const Execution &Run, const Acquisition &R, Cond Where) {
+  const Diagram::FreeSteps Free(Run.Alg.diagram());
+  for (const auto &[When, Because] : R.doubts())
+    if (When.meets(Where))
+      return Because;
+  return {};
+}
+
+/// Ex) cudaGetDevice(&Old); cudaSetDevice(New); ...; cudaSetDevice(Old);
+bool isAlwaysRestored(const Execution &Run, const Family &Switch, Cond Exits) {
+  const Term *Cell = Run.switchCell(Switch);
+  const Value Final = Run.Mem.read(Cell, Sort::Pointer);
+  return Exits.implies(Final.is(Run.Alg.initial(Cell, Sort::Pointer)) |
+                       Final.is(Run.unsettled()));
+}
+
+/// Rids a release of the tests that callers can do without.
+void simplifyRelease(Algebra &Alg, Effect &E, Cond Exits) {
+  // To release a null handle does nothing, so callers need not test for it.
+  if (E.K == Effect::Release && E.On->Min == 0 && Alg.isTested(E.On) &&
+      !E.When.meets(Alg.equals(E.On, 0)))
+    E.When = E.When.exists(
+        [&](const Variable &V) { return V.Subject == E.On && V.Bound == 1; });
+  // Ex) if (pool_owns(Buffer)) cudaFree(Buffer);
+  if (E.Timing == ReleaseMode::Now && E.When.dependsOn(isOpaqueTest) &&
+      !Exits.assumingNo(AnyFailure).implies(E.When)) {
+    E.When = E.When.exists(isOpaqueTest);
+    E.defer(Reason::OpaqueCondition);
+  }
 }
 
 } // namespace
@@ -39,19 +76,19 @@ bool holdsReference(const Value &V) {
 }
 
 void Summarizer::chooseExits() {
-  const Function &F = *Run.Book.Subject;
+  const Function &F = Run.F;
   S->Returns = Run.Returns;
   S->FatalCleanup = Run.FatalCleanup;
   if (F.is(Function::ReturnsValue))
     S->Result = Run.Result;
   Exits = Run.Returns;
   if (F.is(Function::NoExcept)) {
-    S->FatalCleanup |= Run.onShutdown(Run.Throws);
+    S->FatalCleanup |= onShutdown(Run.Alg, Run.Throws);
     return;
   }
   Exits |= Run.Throws;
   S->Thrown = Run.Thrown.on(Run.Throws);
-  for (Throw T : Run.ThrowSites) {
+  for (Throw T : Run.Uncaught) {
     if (!(T.When &= Run.Throws))
       continue;
     if (S->Throws.size() < MaxThrows) {
@@ -63,47 +100,48 @@ void Summarizer::chooseExits() {
   }
 }
 
-void Summarizer::chooseResources() {
+void Summarizer::chooseHandovers() {
   llvm::SmallPtrSet<const Term *, 8> InFields, Passed, HandedOut;
   for (const Memory::Cell &C : Run.Mem.cells()) {
     for (auto [Guard, T] : C.Holds) {
       if (T->K != Term::Handle || !isVisible(C.Address))
         continue;
-      if (Run.Book.fieldOf(C.Address))
+      if (Run.Names.fieldOf(C.Address))
         InFields.insert(T);
       else if (C.Address->K == Term::Param)
         HandedOut.insert(T);
-      if (!Run.Book.globalOf(C.Address))
+      if (!Run.Names.globalOf(C.Address))
         Passed.insert(T);
     }
   }
 
-  for (const Resource &R : Run.Book.Resources) {
+  for (const Acquisition &R : Book.Acquisitions) {
     const Cond Kept = Exits & (R.Handle ? Held.lookup(R.Handle) : R.Live);
-    if (!Kept || (!R.Handle && R.IsReported) ||
-        S->Resources.size() == MaxResources)
+    if (!Kept || R.IsAbandoned)
       continue;
+    if (S->Handovers.size() == MaxHandovers) {
+      withhold(R, Kept, {Reason::LargeSummary});
+      continue;
+    }
     // What is filled on demand is its holder's concern, and after a few calls
     // no longer that of the callers.
     const bool IsGlobal =
-        R.Holder && Run.Book.globalOf(R.Holder) && !Passed.contains(R.Handle);
-    const bool IsOnDemand =
-        (IsGlobal || InFields.contains(R.Handle)) &&
-        R.Acquired.given(Exits).dependsOn([&](const Variable &V) {
-          return V.Otherwise == NoSurprise &&
-                 (IsGlobal || (V.Subject->K == Term::Initial &&
-                               V.Subject->Of != Sort::Signed &&
-                               V.Subject->Of != Sort::Unsigned));
-        });
+        R.Holder && Run.Names.globalOf(R.Holder) && !Passed.contains(R.Handle);
+    const bool IsOnDemand = (IsGlobal || InFields.contains(R.Handle)) &&
+                            isAcquiredOnDemand(R, Exits, IsGlobal);
     if ((IsGlobal || IsOnDemand || R.IsLazy) &&
-        (IsBrief || depth(R.Origin, MaxLazyDepth) > MaxLazyDepth) &&
-        !Run.Result.is(R.Handle))
+        (IsBrief || R.Origin->isDeeperThan(MaxLazyDepth)) &&
+        !Run.Result.is(R.Handle)) {
+      withhold(R, Kept, {IsGlobal ? Reason::InGlobal : Reason::OnDemand});
       continue;
-    if (R.Handle && !(Kept & (R.owed() | R.Released)))
+    }
+    if (R.Handle && !(Kept & (R.owed() | R.Released))) {
+      withhold(R, Kept, firstCause(Run, R, Kept));
       continue;
+    }
     if (R.Handle)
-      HandleNumbers[R.Handle] = S->Resources.size();
-    Resource &Copy = S->Resources.emplace_back(Resource{
+      HandleNumbers[R.Handle] = S->Handovers.size();
+    Summary::Handover &New = S->Handovers.emplace_back(Summary::Handover{
         .Of = R.Of,
         .Handle = R.Handle,
         .Key = R.Key,
@@ -114,23 +152,39 @@ void Summarizer::chooseResources() {
         .Acquired = R.Acquired,
         .Live = R.Live & Kept,
         .Released = R.Released & Kept,
-        .Excused = (R.Excused | R.Lent) & Kept,
+        .GivenUp = (R.givenUp() | R.lent()) & Kept,
         .Name = R.Name,
-        .Excuse = R.Excuse});
-    Copy.IsLazy = R.IsLazy || (IsGlobal && IsOnDemand);
-    if (Copy.Released && !R.Releases.empty())
-      Copy.Releases.emplace_back(Cond(), R.Releases[0].second);
+        .LeftOpenBy = R.LeftOpenBy,
+        .IsLazy = R.IsLazy || (IsGlobal && IsOnDemand)});
+    New.Because = firstCause(Run, R, New.GivenUp);
+    if (New.Released && !R.Releases.empty())
+      New.Release = R.Releases[0].At;
   }
+  for (const Withheld &Inner : Book.WithheldByCallees)
+    if (S->NotHandedOver.size() < MaxWithheld &&
+        !Inner.Origin->isDeeperThan(MaxWithheldDepth))
+      S->NotHandedOver.push_back(Inner);
+}
+
+void Summarizer::withhold(const Acquisition &R, Cond Kept, Cause Because) {
+  const Diagram::FreeSteps Free(Run.Alg.diagram());
+  if (R.Live.meets(Kept) && !R.kind().Optional)
+    S->NotHandedOver.push_back(
+        {R.Of,
+         R.Origin,
+         {Because.Why, Because.At ? Because.At : R.Origin, Because.Argument}});
 }
 
 /// Merges \p E into an earlier effect where their order does not matter.
-void Summarizer::addEffect(Effect E) {
+void Summarizer::addEffect(const Effect &E) {
+  auto Key = [](const Effect &Of) {
+    return std::tie(Of.K, Of.On, Of.Timing, Of.How, Of.IsExchange, Of.Of,
+                    Of.Part, Of.Loss);
+  };
   size_t Alike = 0;
   for (Effect &Old : llvm::reverse(S->Effects)) {
-    const bool Same = Old.K == E.K && Old.On == E.On && Old.Mode == E.Mode &&
-                      Old.Of == E.Of && Old.Part == E.Part &&
-                      Old.Fault == E.Fault;
-    if (Same && (E.K != Effect::Undo || !Old.When.meets(E.When))) {
+    if (Key(Old) == Key(E) &&
+        (E.K != Effect::Undo || !Old.When.meets(E.When))) {
       Old.When |= E.When;
       Old.IsRenewal &= E.IsRenewal;
       return;
@@ -138,14 +192,22 @@ void Summarizer::addEffect(Effect E) {
     Alike += Old.K == E.K ? 1 : 0;
   }
   const bool IsMinor =
-      E.K == Effect::Use || E.K == Effect::Switch || E.K == Effect::Lost;
+      E.K == Effect::Use || E.K == Effect::Switch || E.K == Effect::Loses;
   if (!IsMinor || Alike < (IsBrief ? MaxBriefEffects : MaxMinorEffects))
     S->Effects.push_back(E);
 }
 
+void Summarizer::addEscape(const Term *Input, Reason Why, EscapeMode How) {
+  addEffect({.K = Effect::Escape,
+             .How = How,
+             .Why = Why,
+             .When = Cond::always(),
+             .On = Input});
+}
+
 void Summarizer::chooseEffects() {
   Cond HasContext;
-  for (Effect E : Run.Book.Effects) {
+  for (Effect E : Book.Effects) {
     if (S->Effects.size() > MaxEffects)
       return;
     // A helper may skip by ending the process.
@@ -154,51 +216,34 @@ void Summarizer::chooseEffects() {
     if (!(E.When &= Exits))
       continue;
     switch (E.K) {
-    case Effect::Acts:
+    case Effect::ChangesState:
     case Effect::Success:
     case Effect::Failure:
+    case Effect::UsesContext:
       continue;
     case Effect::MakesContext:
       HasContext |= E.When;
       break;
     case Effect::NeedsContext:
-      if (E.Mode != 0 || HasContext.meets(E.When))
+      if (HasContext.meets(E.When))
         continue;
       break;
-    case Effect::Switch: {
-      // A switch that is undone on every path is nobody else's concern.
-      const Term *Cell = Run.Book.switchCell(*E.Of);
-      const Value Final = Run.Mem.read(Cell, Sort::Pointer);
-      if (Exits.implies(Final.is(Run.Alg.initial(Cell, Sort::Pointer)) |
-                        Final.is(Run.Book.unsettled())))
+    case Effect::Switch:
+      if (isAlwaysRestored(Run, *E.Of, Exits))
         continue;
       break;
-    }
     case Effect::Release:
-    case Effect::Undo:
-      if (E.K == Effect::Release &&
-          (!comesFromCaller(E.On) ||
-           (!E.Of && E.On->root()->K == Term::Global)))
+      if (!comesFromCaller(E.On) || (!E.Of && E.On->root()->K == Term::Global))
         continue;
-      // To release a null handle does nothing, so callers need not test for it.
-      if (E.K == Effect::Release && E.On->Min == 0 && Run.Alg.isTested(E.On) &&
-          !E.When.meets(Run.Alg.equals(E.On, 0)))
-        E.When = E.When.forSome([&](const Variable &V) {
-          return V.Subject == E.On && V.Bound == 1;
-        });
-      // If code that is not visible decides, the release may happen.
-      if (ReleaseMode{E.Mode} == ReleaseMode::Now &&
-          E.When.dependsOn(isOpaqueTest) &&
-          !Exits.barring(AnySurprise).implies(E.When)) {
-        E.When = E.When.forSome(isOpaqueTest);
-        E.Mode = static_cast<uint8_t>(ReleaseMode::Eventually);
-      }
+      [[fallthrough]];
+    case Effect::Undo:
+      simplifyRelease(Run.Alg, E, Exits);
       break;
     case Effect::Escape:
-    case Effect::Forgive:
+    case Effect::EscapeElements:
       if (!comesFromCaller(E.On) || E.On->root()->K == Term::Global)
         continue;
-      E.When = E.When.forSome(isOpaqueTest);
+      E.When = E.When.exists(isOpaqueTest);
       break;
     default:
       break;
@@ -208,16 +253,24 @@ void Summarizer::chooseEffects() {
       E.When = Cond::always();
     addEffect(E);
   }
+
+  for (const Loss &L : Run.Losses) {
+    const Cond OnError = Run.exits().isOnlyError(L.When)
+                             ? L.When
+                             : L.IfDeliberate.value_or(Cond());
+    if (const Cond When = OnError & Exits; When && !(L.Of && L.Of->IsLazy))
+      addEffect({.K = Effect::Loses, .When = When, .Loss = L.Id});
+  }
 }
 
 /// What a store that is left out would have kept has to escape instead.
 void Summarizer::letGo(const Summary::Store &Store) {
   for (auto [When, T] : Store.New) {
     if (T->object()->K == Term::Heap)
-      Run.Book.Escaped[T->object()] = Cond::always();
+      Foreign.insert(T->object());
     else if (comesFromCaller(T) && T->root()->K == Term::Param &&
              T->Of != Sort::Signed && T->Of != Sort::Bool)
-      addEffect({.K = Effect::Escape, .When = Cond::always(), .On = T});
+      addEscape(T, Reason::InGlobal);
   }
 }
 
@@ -230,7 +283,7 @@ void Summarizer::chooseStores() {
                           .When = F.When,
                           .Source = F.Source});
 
-  const bool HoldHandles = !S->Resources.empty();
+  const bool HoldHandles = !S->Handovers.empty();
   size_t NumNumbers = 0;
   for (const Memory::Cell &C : Run.Mem.cells()) {
     if (!isVisible(C.Address))
@@ -252,7 +305,7 @@ void Summarizer::chooseStores() {
     if (Store.New.empty())
       continue;
     // Of a global, only handles and flags are of interest.
-    if (Run.Book.globalOf(C.Address) &&
+    if (Run.Names.globalOf(C.Address) &&
         llvm::none_of(Store.New, [&](const Alternative &A) {
           return A.Is->K == Term::Const || A.Is->K == Term::Param ||
                  HandleNumbers.contains(A.Is) ||
@@ -272,7 +325,7 @@ void Summarizer::chooseStores() {
         return A.Is->K == Term::Const;
       });
       if (NumNumbers > MaxNumberStores && !IsConstant)
-        Store.New = Run.Alg.symbol(Term::Blurred, C.Of);
+        Store.New = Run.Alg.symbol(Term::Widened, C.Of);
     }
     S->Stores.push_back(Store);
   }
@@ -280,40 +333,41 @@ void Summarizer::chooseStores() {
 
 std::unique_ptr<Summary> Summarizer::build() {
   chooseExits();
-  chooseResources();
+  chooseHandovers();
   chooseEffects();
   chooseStores();
   if (S->Effects.size() > MaxEffects || S->Stores.size() > MaxStores)
     return nullptr;
   dropAssertions();
-  forgetInputs();
+  chooseForgotten();
   chooseTests();
 
   freezeAll();
-  if (S->Tests.size() > MaxTests || Nodes.size() > MaxNodes || Run.gaveUp())
+  if (S->Tests.size() > MaxTests || Nodes.size() > MaxNodes || Run.overflowed())
     return nullptr;
   return std::move(S);
 }
 
-std::unique_ptr<Summary> summarize(Execution &Run) {
+std::unique_ptr<Summary> summarize(const Execution &Run) {
+  const llvm::TimeTraceScope Timed("Summarise", Run.F.Name);
+  const auto Shared = Run.sharedObjects();
+  const auto Held =
+      Shared.empty() ? Run.Held : Run.reachable(/*SharedObjectsLive=*/false);
   // Callers will not hear of a shared object that dies here, so what they put
   // in it has to be let go.
-  auto Held = Run.reachable(/*SharedObjectsLive=*/false);
-  llvm::SmallSetVector<const Term *, 4> Dying;
-  for (const Memory::Cell &C : Run.Mem.cells())
-    if (const Term *Object = C.Address->object();
-        Object->K == Term::Heap && HeapMode{Object->Mode} == HeapMode::Shared)
-      Dying.insert(Object);
-  for (const Term *Object : Dying)
+  std::optional<Ledger> Amended;
+  for (const Term *Object : Shared)
     if (!Held.lookup(Object))
-      Run.Book.escape(Object, EscapeMode::Keep, Cond::always(),
-                      "held by a shared_ptr");
+      escape(Amended ? *Amended : Amended.emplace(Run.Book), Run.Mem, Object,
+             EscapeMode::Keep, Cond::always(),
+             {Reason::SharedPointer, Object->From});
+  const Ledger &Book = Amended ? *Amended : Run.Book;
 
   std::unique_ptr<Summary> Full =
-      Summarizer(Run, Held, /*IsBrief=*/false).build();
-  if (Run.gaveUp() || (Full && Full->Tests.size() <= MaxFullTests))
+      Summarizer(Run, Book, Held, /*IsBrief=*/false).build();
+  if (Run.overflowed() || (Full && Full->Tests.size() <= MaxFullTests))
     return Full;
-  return Summarizer(Run, Held, /*IsBrief=*/true).build();
+  return Summarizer(Run, Book, Held, /*IsBrief=*/true).build();
 }
 
 } // namespace cudaleak::flow

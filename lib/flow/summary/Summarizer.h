@@ -5,7 +5,7 @@
 #ifndef CUDALEAK_FLOW_SUMMARY_SUMMARIZER_H
 #define CUDALEAK_FLOW_SUMMARY_SUMMARIZER_H
 
-#include "flow/exec/Execution.h"
+#include "flow/exec/Summary.h"
 
 namespace cudaleak::flow {
 
@@ -14,23 +14,32 @@ bool holdsReference(const Value &V);
 
 class Summarizer {
 public:
-  Summarizer(Execution &Run, const llvm::DenseMap<const Term *, Cond> &Held,
-             bool IsBrief)
-      : Run(Run), Held(Held), IsBrief(IsBrief) {}
+  /// \p Book stands in for that of \p Run. \p Held says what callers can reach.
+  Summarizer(const Execution &Run, const Ledger &Book,
+             const llvm::DenseMap<const Term *, Cond> &Held, bool IsBrief)
+      : Run(Run), Book(Book), Held(Held), IsBrief(IsBrief) {}
 
   std::unique_ptr<Summary> build();
 
 private:
   // Summarize.cpp
   void chooseExits();
-  void chooseResources();
+  void chooseHandovers();
+  void withhold(const Acquisition &, Cond Kept, Cause);
   void chooseEffects();
-  void addEffect(Effect);
+  void addEffect(const Effect &);
+  /// Has callers give up on an input of theirs, on every path.
+  void addEscape(const Term *Input, Reason, EscapeMode = EscapeMode::Keep);
   void chooseStores();
   void letGo(const Summary::Store &);
   // SummaryConditions.cpp
   void dropAssertions();
+  void chooseForgotten();
   void forgetInputs();
+  /// What tells one successful path from another.
+  Cond onSuccess(Cond C) const {
+    return Succeeds ? C.assumingNo(AnyFailure).restrict(Succeeds) : C;
+  }
   void chooseTests();
   /// Whether callers will not know what the test is about.
   bool isHidden(const Variable &V) const {
@@ -50,7 +59,8 @@ private:
   const Term *standIn(const Term *Input);
   Cond freeze(Cond);
 
-  Execution &Run;
+  const Execution &Run;
+  const Ledger &Book;
   const llvm::DenseMap<const Term *, Cond> &Held;
   /// A brief summary tests no input but the parameters, and leaves out the
   /// handles that are global or made on demand.
@@ -59,6 +69,8 @@ private:
   Cond Exits, Errors, Throws, Succeeds;
   /// The inputs whose tests are taken to come out either way.
   llvm::SmallPtrSet<const Term *, 8> Forgotten;
+  /// The heap objects that a store which is left out would have kept.
+  llvm::SmallPtrSet<const Term *, 4> Foreign;
   /// The outcomes of the tests that the summary does without.
   Choices Fixed;
   /// The ranges that those outcomes leave to the terms tested.
@@ -74,7 +86,7 @@ template <class Fn> void Summarizer::forEachValue(Fn Visit) {
   Visit(S->Thrown);
   for (Summary::Store &Store : S->Stores)
     Visit(Store.New);
-  for (Resource &R : S->Resources)
+  for (Summary::Handover &R : S->Handovers)
     Visit(R.Key);
 }
 
@@ -87,8 +99,8 @@ template <class Fn> void Summarizer::forEachCond(Fn Visit) {
     Visit(E.When);
   for (Memory::Fill &F : S->Fills)
     Visit(F.When);
-  for (Resource &R : S->Resources)
-    for (Cond *C : {&R.Acquired, &R.Live, &R.Released, &R.Excused})
+  for (Summary::Handover &R : S->Handovers)
+    for (Cond *C : {&R.Acquired, &R.Live, &R.Released, &R.GivenUp})
       Visit(*C);
 }
 

@@ -38,7 +38,7 @@ static void forEachNewTest(Cond Root, llvm::SmallPtrSetImpl<const void *> &Seen,
 /// path that goes on.
 void Summarizer::dropAssertions() {
   const Cond Fatal = std::exchange(S->FatalCleanup, Cond());
-  Projection Project(Exits | ~Exits.forSome([](const Variable &V) {
+  Projection Project(Exits | ~Exits.exists([](const Variable &V) {
     return V.Subject->K != Term::Param &&
            (V.Subject->IsInternal || V.Subject->Of != Sort::Status);
   }));
@@ -50,24 +50,25 @@ void Summarizer::dropAssertions() {
     V = Projected;
   });
   Exits = Project(Exits);
-  Errors = Project(Run.errorExits());
+  Errors = Project(Run.exits().error());
   Throws = Project(Run.Throws);
-  Succeeds =
-      Project(Run.Returns - Run.errorExits() - Run.Failed).barring(AnySurprise);
+  Succeeds = Project(Run.Returns - Run.exits().error() - Run.failed())
+                 .assumingNo(AnyFailure);
   // Callers need only know that there is such a path, unless a global decides.
-  S->FatalCleanup = Fatal.forSome([](const Variable &V) {
+  S->FatalCleanup = Fatal.exists([](const Variable &V) {
     return !V.Subject->anyPart([](const Term &T) {
       return T.global() != nullptr;
     }) || V.Subject->Of != Sort::Bool;
   });
 }
 
-void Summarizer::forgetInputs() {
+/// Chooses the inputs whose tests the summary does without.
+void Summarizer::chooseForgotten() {
   llvm::SmallPtrSet<const void *, 32> Seen;
   llvm::SmallPtrSet<const Term *, 16> Inputs;
   llvm::SmallPtrSet<const Variable *, 16> Counted;
   auto Gather = [&](Cond Root) {
-    forEachNewTest(Root.barring(Unlikely), Seen, [&](const Variable &V) {
+    forEachNewTest(Root.assumingNo(Unlikely), Seen, [&](const Variable &V) {
       if (!V.Subject->IsInternal && Counted.insert(&V).second)
         Inputs.insert(V.Subject);
     });
@@ -80,14 +81,10 @@ void Summarizer::forgetInputs() {
   if (Counted.size() <= MaxExactTests && !IsBrief)
     return;
 
-  // What matters is what tells one successful path from another.
-  auto Simplify = [&](Cond C) {
-    return Succeeds ? C.barring(AnySurprise).given(Succeeds) : C;
-  };
   auto Keep = [&](Cond C) {
     if (IsBrief)
       return;
-    Simplify(C).forEachTest([&](const Variable &V) {
+    onSuccess(C).forEachTest([&](const Variable &V) {
       if (!V.Subject->anyPart(
               [](const Term &T) { return T.global() != nullptr; }))
         Inputs.erase(V.Subject);
@@ -96,7 +93,7 @@ void Summarizer::forgetInputs() {
   for (const Effect &E : S->Effects)
     if (E.isCleanup() && E.Of)
       Keep(E.When);
-  for (const Resource &R : S->Resources)
+  for (const Summary::Handover &R : S->Handovers)
     if (!R.IsLazy)
       Keep(R.Live);
   // A status is what a check helper is given, and a flag or mode what a
@@ -105,55 +102,59 @@ void Summarizer::forgetInputs() {
     return T->K == Term::Param || T->Of == Sort::Status;
   });
   Forgotten.insert_range(Inputs);
+  forgetInputs();
+}
+
+/// Makes callers give up on all that the forgotten inputs decide.
+void Summarizer::forgetInputs() {
 
   auto IsForgotten = [&](const Variable &V) {
     return Forgotten.contains(V.Subject);
   };
   for (Effect &E : S->Effects) {
-    if (E.K == Effect::Escape || E.K == Effect::Forgive ||
-        (E.K == Effect::Release && !E.Of) ||
-        (E.isCleanup() && Simplify(E.When).dependsOn(IsForgotten))) {
+    if (E.isEscape() || (E.K == Effect::Release && !E.Of) ||
+        (E.isCleanup() && onSuccess(E.When).dependsOn(IsForgotten))) {
       if (E.isCleanup() && E.When.dependsOn(IsForgotten))
-        E.Mode = static_cast<uint8_t>(ReleaseMode::Eventually);
-      E.When = E.When.forSome(IsForgotten);
+        E.defer(Reason::ForgottenCondition);
+      E.When = E.When.exists(IsForgotten);
       if (IsBrief)
-        E.When = E.When.forSome([&](const Variable &V) { return isHidden(V); });
+        E.When = E.When.exists([&](const Variable &V) { return isHidden(V); });
     }
   }
   llvm::erase_if(S->Effects, [&](const Effect &E) {
-    return E.K == Effect::Use && Simplify(E.When).dependsOn(IsForgotten);
+    return E.K == Effect::Use && onSuccess(E.When).dependsOn(IsForgotten);
   });
-  for (Resource &R : S->Resources)
-    if (Simplify(R.Live).dependsOn(IsForgotten))
-      R.Excused = Cond::always();
-  auto Blur = [&](Value &V, Sort Of) {
+  for (Summary::Handover &R : S->Handovers)
+    if (onSuccess(R.Live).dependsOn(IsForgotten)) {
+      R.GivenUp = Cond::always();
+      R.Because = {Reason::ForgottenCondition, R.Origin};
+    }
+  auto Widen = [&](Value &V, Sort Of) {
     if (llvm::none_of(
             V, [](const Alternative &A) { return A.Is->isReference(); }) &&
         llvm::any_of(V, [&](const Alternative &A) {
-          return Simplify(A.When).dependsOn(IsForgotten);
+          return onSuccess(A.When).dependsOn(IsForgotten);
         })) {
       for (auto [When, T] : V)
         if (T->isInput() && T->Of != Sort::Signed && T->Of != Sort::Bool)
-          addEffect({.K = Effect::Escape, .When = Cond::always(), .On = T});
-      V = Run.Alg.symbol(&V == &S->Result ? Term::Opaque : Term::Blurred, Of);
+          addEscape(T, Reason::ForgottenCondition);
+      V = Run.Alg.symbol(&V == &S->Result ? Term::Opaque : Term::Widened, Of);
     }
   };
   for (Summary::Store &Store : S->Stores) {
     // Callers cannot tell whether a handle of theirs is replaced.
     if (Store.Of == Sort::Pointer && Store.Address->root()->K == Term::Param &&
         llvm::any_of(Store.New, [&](const Alternative &A) {
-          return !A.Is->isZero() && Simplify(A.When).dependsOn(IsForgotten);
+          return !A.Is->isZero() && onSuccess(A.When).dependsOn(IsForgotten);
         }))
-      addEffect({.K = Effect::Escape,
-                 .Mode = static_cast<uint8_t>(EscapeMode::Replace),
-                 .When = Cond::always(),
-                 .On = Run.Alg.initial(Store.Address, Store.Of)});
-    Blur(Store.New, Store.Of);
+      addEscape(Run.Alg.initial(Store.Address, Store.Of),
+                Reason::ForgottenCondition, EscapeMode::Replace);
+    Widen(Store.New, Store.Of);
   }
-  Blur(S->Result, Run.Book.Subject->Result);
+  Widen(S->Result, Run.F.Result);
   llvm::erase_if(S->Stores, [&](const Summary::Store &Store) {
-    const bool IsDropped = Run.Book.globalOf(Store.Address) &&
-                           (S->Resources.empty() || !holdsReference(Store.New));
+    const bool IsDropped = Run.Names.globalOf(Store.Address) &&
+                           (S->Handovers.empty() || !holdsReference(Store.New));
     if (IsDropped)
       letGo(Store);
     return IsDropped;
@@ -169,7 +170,7 @@ void Summarizer::chooseTests() {
         Internal.insert(&V);
     });
   };
-  Cond Survives = S->Returns.barring(AnySurprise);
+  Cond Survives = S->Returns.assumingNo(AnyFailure);
   Gather(Survives);
   const auto Deciding =
       llvm::to_vector(Internal.getArrayRef().take_front(MaxSurvivalTests));
@@ -203,22 +204,24 @@ void Summarizer::chooseTests() {
       Kept.insert_range(Fixed.departures(C));
   };
   auto ShowFailing = [&](Cond C) {
-    Show(C - C.barring(AnyFailure));
-    Show(C.barring(Surprise(SetupFails | Unlikely)) - C.barring(AnySurprise));
+    Show(C - C.assumingNo(CallFails));
+    Show(C.assumingNo(FailureKind(SetupFails | Unlikely)) -
+         C.assumingNo(AnyFailure));
   };
   Show(S->Returns);
   Show(S->FatalCleanup);
   for (const Effect &E : S->Effects)
-    if (E.Of || E.K == Effect::Lost || E.K == Effect::Reset ||
-        E.K == Effect::Skip || E.K == Effect::Work || E.K == Effect::Audit ||
-        E.K == Effect::TestFails || E.K == Effect::NeedsContext ||
-        E.K == Effect::Wait)
+    if (E.Of || E.isWork() || E.failsTest() ||
+        llvm::is_contained({Effect::Loses, Effect::Reset, Effect::Skip,
+                            Effect::ComparesAmounts, Effect::NeedsContext,
+                            Effect::Wait},
+                           E.K))
       Show(E.When);
   for (const Throw &T : S->Throws) {
     Show(T.When);
     ShowFailing(T.When);
   }
-  for (const Resource &R : S->Resources) {
+  for (const Summary::Handover &R : S->Handovers) {
     Show(R.Live);
     Show(R.Released);
     Show(R.Live & Throws);

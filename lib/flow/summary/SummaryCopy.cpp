@@ -15,7 +15,7 @@ const Term *Summarizer::freeze(const Term *T) {
   Term Copy = *T;
   if (auto Range = Narrowed.find(T); Range != Narrowed.end())
     std::tie(Copy.Min, Copy.Max) = Range->second;
-  if (T->K == Term::Heap && Run.Book.Escaped.lookup(T))
+  if (T->K == Term::Heap && (Book.Escaped.lookup(T) || Foreign.contains(T)))
     Copy.Mode = static_cast<uint8_t>(HeapMode::Foreign);
   if (T->K == Term::Handle && HandleNumbers.contains(T)) {
     Copy.Imm = static_cast<int64_t>(HandleNumbers.lookup(T));
@@ -77,7 +77,7 @@ void Summarizer::freezeAll() {
   }
   for (Summary::Store &Store : S->Stores)
     Store.Address = freeze(Store.Address);
-  for (Resource &R : S->Resources)
+  for (Summary::Handover &R : S->Handovers)
     R.Handle = freeze(R.Handle);
   for (const Term *Input : Run.Invoked)
     S->Invoked.push_back(freeze(Input));

@@ -8,9 +8,6 @@
 
 namespace cudaleak::flow {
 
-/// No address or handle is smaller, so none equals a constant such as
-/// `cudaStreamPerThread`.
-static constexpr int64_t LowestAddress = 4096;
 static constexpr unsigned MaxDepth = 16;
 static constexpr unsigned MaxNumbers = 8, MaxVague = 2, MaxReferences = 32;
 /// How many pairs of alternatives an operation on vague numbers looks at.
@@ -57,8 +54,8 @@ const Term *Algebra::fresh(Term T) {
   T.A = T.B = nullptr;
   T.Depth = 0;
   T.IsInternal = true;
-  T.IsBlurred = T.isSymbol(Term::Blurred);
-  T.IsOpaque = T.isSymbol(Term::Opaque) || T.IsBlurred;
+  T.IsWidened = T.isSymbol(Term::Widened);
+  T.IsOpaque = T.isSymbol(Term::Opaque) || T.IsWidened;
   T.IsMeasured = T.isSymbol(Term::Measure);
   return new (Arena) Term(T);
 }
@@ -70,12 +67,12 @@ const Term *Algebra::intern(Term T) {
     T.Depth = std::max<uint8_t>(T.Depth, Operand->Depth + 1);
     T.IsInternal |= Operand->IsInternal;
     T.IsOpaque |= Operand->IsOpaque;
-    T.IsBlurred |= Operand->IsBlurred;
+    T.IsWidened |= Operand->IsWidened;
     T.IsMeasured |= Operand->IsMeasured;
   }
   const Term *&Slot = Interned[{T.K << 8 | T.Mode, T.A, T.B, T.Imm}];
   if (!Slot && T.Depth > MaxDepth) {
-    Slot = symbol(Term::Blurred, T.Of);
+    Slot = symbol(Term::Widened, T.Of);
   } else if (!Slot) {
     T.Id = NumTerms++;
     Slot = new (Arena) Term(T);
@@ -260,7 +257,7 @@ const Term *Algebra::arith(Operator Op, const Term *L, const Term *R, Sort Of,
 Value Algebra::arith(Operator Op, const Value &L, const Value &R, Sort Of,
                      int64_t Name) {
   if (isTooVague(L, R) && Of != Sort::Status)
-    return symbol(Term::Blurred, Of);
+    return symbol(Term::Widened, Of);
   return combine(L, R, [&](const Term *Left, const Term *Right) -> Value {
     // `Failed |= call()` is zero exactly when both are.
     auto IsFlag = [](const Term *T) {
@@ -276,9 +273,9 @@ Value Algebra::arith(Operator Op, const Value &L, const Value &R, Sort Of,
   });
 }
 
-Cond Algebra::compare(Operator Op, const Value &L, const Value &R) {
+Cond Algebra::compare(Relation Op, const Value &L, const Value &R) {
   if (isTooVague(L, R))
-    return less(symbol(Term::Blurred, Sort::Bool), 1);
+    return less(symbol(Term::Widened, Sort::Bool), 1);
   Cond Result;
   for (auto [LeftWhen, Left] : L) {
     for (auto [RightWhen, Right] : R) {
@@ -287,17 +284,16 @@ Cond Algebra::compare(Operator Op, const Value &L, const Value &R) {
         continue;
       const Term *D = difference(Left, Right);
       // What exceeds a size in memory is itself positive, as in `N > Capacity`.
-      if (Op >= Operator::Less && D->K != Term::Const &&
-          Left->K != Term::Const && Right->K != Term::Const &&
-          Left->Of == Sort::Unsigned && Right->Of == Sort::Unsigned &&
-          Left->isInput() && Right->isInput()) {
-        Result |= Both & (Op == Operator::Less ? less(D, 0) - less(Right, 1)
+      if (!isEquality(Op) && D->K != Term::Const && Left->K != Term::Const &&
+          Right->K != Term::Const && Left->Of == Sort::Unsigned &&
+          Right->Of == Sort::Unsigned && Left->isInput() && Right->isInput()) {
+        Result |= Both & (Op == Relation::Less ? less(D, 0) - less(Right, 1)
                                                : less(D, 1) | less(Left, 1));
         continue;
       }
-      Result |= Both & (Op == Operator::Equal      ? equals(D, 0)
-                        : Op == Operator::NotEqual ? ~equals(D, 0)
-                        : Op == Operator::Less     ? less(D, 0)
+      Result |= Both & (Op == Relation::Equal      ? equals(D, 0)
+                        : Op == Relation::NotEqual ? ~equals(D, 0)
+                        : Op == Relation::Less     ? less(D, 0)
                                                    : less(D, 1));
     }
   }
@@ -327,8 +323,7 @@ Cond Algebra::less(const Term *T, int64_t Bound) {
     return ~less(T->A, saturatingAdd(negated(Bound), 1));
   case Term::Arith:
     // A size in bytes has the sign of the number of elements.
-    if (T->Mode == static_cast<uint8_t>(Operator::Mul) && T->B->Min > 0 &&
-        (Bound == 0 || Bound == 1))
+    if (T->op() == Operator::Mul && T->B->Min > 0 && (Bound == 0 || Bound == 1))
       return less(T->A, Bound);
     break;
   case Term::Handle:
@@ -362,6 +357,8 @@ static Variable testOf(const Term *T, int64_t Bound) {
 }
 
 Cond Algebra::cut(const Term *T, int64_t Bound) {
+  if (IsSealed && !Cuts.contains(T))
+    TestedLater.insert(T);
   auto &Known = Cuts[T];
   auto *Next = llvm::partition_point(
       Known, [&](const Cut &C) { return C.Bound < Bound; });
@@ -413,7 +410,7 @@ Value Algebra::limit(const Value &V) {
     Result.add(Positive, between(1, Term::Highest,
                                  AllStatuses ? Sort::Status : Sort::Signed));
   if (Unknown)
-    Result.add(Unknown, symbol(Term::Blurred, Sort::Signed));
+    Result.add(Unknown, symbol(Term::Widened, Sort::Signed));
   return Result;
 }
 

@@ -10,6 +10,7 @@
 #define CUDALEAK_FLOW_SYMBOLIC_ALGEBRA_H
 
 #include "flow/symbolic/Term.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace cudaleak::flow {
 
@@ -33,7 +34,7 @@ public:
                     int64_t Name = 0);
 
   Value arith(Operator, const Value &, const Value &, Sort, int64_t Name = 0);
-  Cond compare(Operator, const Value &, const Value &);
+  Cond compare(Relation, const Value &, const Value &);
   Value boolean(Cond);
 
   Cond less(const Term *, int64_t Bound);
@@ -42,10 +43,15 @@ public:
     return N == Term::Highest ? ~less(T, N) : less(T, N + 1) - less(T, N);
   }
   Cond equals(const Value &V, int64_t N) {
-    return compare(Operator::Equal, V, constant(N));
+    return compare(Relation::Equal, V, constant(N));
   }
-  /// Whether a test has been made on \p T.
-  bool isTested(const Term *T) const { return Cuts.contains(T); }
+  /// Whether a test was made on \p T before seal().
+  bool isTested(const Term *T) const {
+    return Cuts.contains(T) && !TestedLater.contains(T);
+  }
+  /// Ends the tests that the code makes. Later ones are only questions about
+  /// it, so that what one reader asks does not change another's answers.
+  void seal() { IsSealed = true; }
 
   /// Bounds the number of alternatives by merging numbers of equal sign.
   Value limit(const Value &);
@@ -79,6 +85,8 @@ private:
                  const Term *>
       Interned;
   llvm::DenseMap<const Term *, llvm::SmallVector<Cut, 2>> Cuts;
+  llvm::DenseSet<const Term *> TestedLater;
+  bool IsSealed = false;
   unsigned NumTerms = 0;
 };
 

@@ -1,5 +1,5 @@
 cudaleak_library(cudaleakSymbolic
-  Algebra.cpp Cond.cpp Memory.cpp
+  Algebra.cpp Cond.cpp Memory.cpp Print.cpp
   LINK cudaleakIR)
 target_precompile_headers(cudaleakSymbolic PRIVATE
   <deque>

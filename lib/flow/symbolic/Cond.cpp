@@ -41,6 +41,15 @@ Cond Diagram::add(Variable Test) {
   return node(*V, Cond(), Cond::always());
 }
 
+void Diagram::resetSteps(size_t Allowed) {
+  if (overflowed()) {
+    // These hold what was worked out wrongly meanwhile.
+    Cache.assign(Cache.size(), {});
+    Assumed.clear();
+  }
+  MaxSteps = Steps + Allowed;
+}
+
 void Diagram::addChapter() {
   Anchor = Top =
       new (Arena) Variable{.Level = Top ? Top->Level + LevelGap : FirstLevel,
@@ -85,6 +94,8 @@ uint64_t Cond::number() const {
 }
 
 Cond Diagram::node(const Variable &V, Cond Low, Cond High) {
+  assert(V.Owner == this && "the test is another diagram's");
+  assert(level(Low) < V.Level && level(High) < V.Level && "tests out of order");
   if (Low == High)
     return Low;
   const bool Inverts = Low.isInverted();
@@ -164,6 +175,7 @@ Cond Cond::select(Cond Then, Cond Else) const {
     return Then;
   if (Then.isConstant() && Else.isConstant())
     return invertedIf(!Then);
+  assert(top().Owner && "the sets of a summary can only be translated");
   return top().Owner->select(*this, Then, Else);
 }
 
@@ -191,20 +203,20 @@ bool Cond::meets(Cond Other) const {
                                 : top().Owner->meet(*this, Other);
 }
 
-Cond Cond::barring(Surprise Kinds) const {
+Cond Cond::assumingNo(FailureKind Kinds) const {
   if (isConstant())
     return *this;
   Diagram &Owner = *top().Owner;
-  if (auto Old = Owner.Barred.find({key(), Kinds}); Old != Owner.Barred.end())
+  if (auto Old = Owner.Assumed.find({key(), Kinds}); Old != Owner.Assumed.end())
     return Old->second;
-  const Cond Result =
-      top().Otherwise & Kinds
-          ? (top().Expected ? high() : low()).barring(Kinds)
-          : Owner.node(top(), low().barring(Kinds), high().barring(Kinds));
-  return Owner.Barred[{key(), Kinds}] = Result;
+  const Cond Result = top().Otherwise & Kinds
+                          ? (top().Expected ? high() : low()).assumingNo(Kinds)
+                          : Owner.node(top(), low().assumingNo(Kinds),
+                                       high().assumingNo(Kinds));
+  return Owner.Assumed[{key(), Kinds}] = Result;
 }
 
-Cond Cond::forSome(llvm::function_ref<bool(const Variable &)> Chosen) const {
+Cond Cond::exists(llvm::function_ref<bool(const Variable &)> Chosen) const {
   llvm::DenseMap<const void *, Cond> Done;
   auto Visit = [&](auto &Self, Cond C) -> Cond {
     if (C.isConstant())
@@ -220,7 +232,7 @@ Cond Cond::forSome(llvm::function_ref<bool(const Variable &)> Chosen) const {
 }
 
 // Coudert and Madre's "restrict".
-Cond Cond::given(Cond Care) const {
+Cond Cond::restrict(Cond Care) const {
   llvm::DenseMap<std::pair<const void *, const void *>, Cond> Done;
   auto Visit = [&](auto &Self, Cond C, Cond In) -> Cond {
     if (C.isConstant() || In.isConstant())
@@ -306,11 +318,11 @@ bool Choices::takes(Cond C) const {
 }
 
 std::vector<const Variable *> Choices::departures(Cond C) const {
-  // A surprise weighs more than any number of other departures, and an early
+  // A failure weighs more than any number of other departures, and an early
   // one less than a late one.
   constexpr uint64_t Impossible = uint64_t{1} << 60;
   auto Weight = [](const Variable &V) -> uint64_t {
-    if (V.Otherwise == NoSurprise)
+    if (V.Otherwise == NoFailure)
       return 1U << 20;
     return (1ULL << (V.Otherwise == Unlikely ? 48 : 34)) + V.Number;
   };

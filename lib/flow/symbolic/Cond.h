@@ -21,22 +21,23 @@ namespace cudaleak::flow {
 class Diagram;
 struct Term;
 
-/// What it means when a test does not come out as expected.
-enum Surprise : uint8_t {
-  NoSurprise = 0,
+/// What has gone wrong when a test does not come out as expected. They combine
+/// as bits.
+enum FailureKind : uint8_t {
+  NoFailure = 0,
   WorkFails = 1,
   SetupFails = 2,
   /// A release fails, a new handle is null, or a caller is already unwinding.
   Unlikely = 4,
-  AnyFailure = WorkFails | SetupFails,
-  AnySurprise = AnyFailure | Unlikely,
+  CallFails = WorkFails | SetupFails,
+  AnyFailure = CallFails | Unlikely,
 };
 
 /// The test `Subject < Bound`.
 struct Variable {
   const Term *Subject = nullptr;
   int64_t Bound = 0;
-  Surprise Otherwise = NoSurprise;
+  FailureKind Otherwise = NoFailure;
   bool Expected = true;
   /// Variables of a higher level are nearer the root.
   uint64_t Level = 0;
@@ -82,13 +83,14 @@ public:
   bool meets(Cond Other) const;
   bool implies(Cond Other) const { return !meets(~Other); }
 
-  /// The paths that remain once no surprise of these kinds happens. The result
-  /// no longer mentions the tests concerned.
-  Cond barring(Surprise Kinds) const;
-  /// The paths that are in the set for some outcome of the chosen tests.
-  Cond forSome(llvm::function_ref<bool(const Variable &)> Chosen) const;
+  /// The set with each test of these kinds fixed to its expected outcome. The
+  /// result no longer mentions those tests.
+  Cond assumingNo(FailureKind Kinds) const;
+  /// Existential quantification: the paths that are in the set for some outcome
+  /// of the chosen tests.
+  Cond exists(llvm::function_ref<bool(const Variable &)> Chosen) const;
   /// A set that agrees with this one on the paths \p Care, and is simpler.
-  Cond given(Cond Care) const;
+  Cond restrict(Cond Care) const;
   /// Calls \p Visit on each test that the set depends on, maybe repeatedly.
   void forEachTest(llvm::function_ref<void(const Variable &)> Visit) const;
   bool dependsOn(llvm::function_ref<bool(const Variable &)> Chosen) const;
@@ -127,7 +129,10 @@ struct Cond::Node {
   uint64_t Number = 0;
 };
 
-inline const Variable &Cond::top() const { return *node()->Var; }
+inline const Variable &Cond::top() const {
+  assert(!isConstant() && "a constant makes no test");
+  return *node()->Var;
+}
 inline Cond Cond::low() const { return node()->Low.invertedIf(isInverted()); }
 inline Cond Cond::high() const { return node()->High.invertedIf(isInverted()); }
 
@@ -153,7 +158,7 @@ public:
   /// Finds a path in \p C, which is not empty, that departs from outcome()
   /// only where it must. Returns the tests at which it does.
   std::vector<const Variable *> departures(Cond C) const;
-  /// One path in \p C, with as few surprises as the search finds.
+  /// One path in \p C, with as few failures as the search finds.
   static Choices pathIn(Cond C);
 
 private:
@@ -162,8 +167,8 @@ private:
 };
 
 /// Maps each path outside a set to the nearest one inside it, and so rids other
-/// sets of the tests that only keep to it. Unlike Cond::given, this preserves
-/// every relation between those sets.
+/// sets of the tests that only keep to it. Unlike Cond::restrict, this
+/// preserves every relation between those sets.
 class Projection {
 public:
   explicit Projection(Cond Onto) : Onto(Onto) {}
@@ -206,6 +211,11 @@ public:
   /// Once set, results are meaningless and the function has to be given up.
   bool overflowed() const { return Steps > MaxSteps; }
 
+  /// Starts a new allowance, whatever was left of the last. The sets that were
+  /// made before an overflow are valid again.
+  void resetSteps(size_t Allowed);
+  size_t steps() const { return Steps; }
+
   /// While one exists, steps do not count against what is allowed.
   class FreeSteps {
   public:
@@ -245,7 +255,7 @@ private:
   /// For each test, its nodes by the numbers of their two branches.
   std::deque<llvm::SmallDenseMap<uint64_t, const Cond::Node *, 4>> Nodes;
   std::vector<Cached> Cache = std::vector<Cached>(64);
-  llvm::DenseMap<std::pair<const void *, unsigned>, Cond> Barred;
+  llvm::DenseMap<std::pair<const void *, unsigned>, Cond> Assumed;
   Variable *Top = nullptr, *Anchor = nullptr;
   size_t ChapterStart = 0;
   size_t Steps = 0, NumTests = 0, NumNodes = 0;

@@ -32,7 +32,8 @@ Memory::Node &Memory::link(const Term *Address) {
   return Nodes[Address];
 }
 
-const Term *Memory::rebase(const Term *Part, const Term *From, const Term *To) {
+const Term *Memory::rebase(const Term *Part, const Term *From,
+                           const Term *To) const {
   if (Part == From || !Part->isPart())
     return To;
   const Term *Outer = rebase(Part->A, From, To);
@@ -59,14 +60,14 @@ std::pair<FillMode, const Term *> Memory::background(const Term *Object,
           nullptr};
 }
 
-Value Memory::filled(const Fill &F, const Term *Address, Sort Of) {
+Value Memory::filled(const Fill &F, const Term *Address, Sort Of) const {
   if (F.Mode == FillMode::Copy)
     return Alg.initial(rebase(Address, F.Address, F.Source), Of);
   return F.Mode == FillMode::Zero ? Alg.zero()
                                   : Alg.initial(Address, Of, F.Version);
 }
 
-Value Memory::unwritten(const Term *Address, Sort Of) {
+Value Memory::unwritten(const Term *Address, Sort Of) const {
   llvm::SmallVector<const Fill *, 4> Covering;
   bool MayAlias = false;
   for (const Term *T = Address; T; T = T->isPart() ? T->A : nullptr) {
@@ -87,7 +88,7 @@ Value Memory::unwritten(const Term *Address, Sort Of) {
   return Result;
 }
 
-Value Memory::read(const Term *Address, Sort Of) {
+Value Memory::read(const Term *Address, Sort Of) const {
   const Node *N = find(Address);
   return N && N->Content ? N->Content->Holds : unwritten(Address, Of);
 }
@@ -109,7 +110,7 @@ void Memory::fill(const Term *Address, FillMode Mode, Cond When,
                   llvm::function_ref<Cond(const Term *)> Keep,
                   const Term *Source) {
   const Term *Version = Alg.symbol(
-      Mode == FillMode::Clobber ? Term::Opaque : Term::Abstract, Sort::Signed);
+      Mode == FillMode::Havoc ? Term::Opaque : Term::Abstract, Sort::Signed);
   const Fill &F =
       Fills.emplace_back(Fill{Address, Mode, When, Version, ++Time,
                               Mode == FillMode::Copy ? Source : nullptr});
@@ -121,15 +122,15 @@ void Memory::fill(const Term *Address, FillMode Mode, Cond When,
   Own.push_back(&F);
   if (Mode == FillMode::Irregular)
     return;
-  forEachCell(Address, [&](Cell &C) {
-    if (!covers(F, C.Address))
-      return;
+  for (Cell *C : cellsIn(Address)) {
+    if (!covers(F, C->Address))
+      continue;
     Cond Changed = When;
-    for (auto [Guard, T] : C.Holds)
+    for (auto [Guard, T] : C->Holds)
       Changed -= Guard & Keep(T);
-    C.Holds =
-        Alg.limit(Value::select(Changed, filled(F, C.Address, C.Of), C.Holds));
-  });
+    C->Holds = Alg.limit(
+        Value::select(Changed, filled(F, C->Address, C->Of), C->Holds));
+  }
 }
 
 const Term *Memory::copiedFrom(const Term *Object) const {
@@ -137,9 +138,8 @@ const Term *Memory::copiedFrom(const Term *Object) const {
   return N && !N->Fills.empty() ? N->Fills.back()->Source : nullptr;
 }
 
-void Memory::forEachCell(const Term *Address,
-                         llvm::function_ref<void(Cell &)> Visit) {
-  // Visit may add cells, so gather them first.
+llvm::SmallVector<Memory::Cell *, 8>
+Memory::cellsIn(const Term *Address) const {
   llvm::SmallVector<const Term *, 8> Work{Address};
   llvm::SmallVector<Cell *, 8> Found;
   for (size_t I = 0; I < Work.size(); ++I) {
@@ -149,7 +149,13 @@ void Memory::forEachCell(const Term *Address,
       llvm::append_range(Work, N->Parts);
     }
   }
-  for (Cell *C : Found)
+  return Found;
+}
+
+void Memory::forEachCell(const Term *Address,
+                         llvm::function_ref<void(const Cell &)> Visit) const {
+  // Visit may add cells, which are not visited.
+  for (const Cell *C : cellsIn(Address))
     Visit(*C);
 }
 

@@ -39,7 +39,7 @@ public:
   explicit Memory(Algebra &Alg) : Alg(Alg) {}
 
   /// What the cell holds on every path, the ended ones included.
-  Value read(const Term *Address, Sort);
+  Value read(const Term *Address, Sort) const;
   /// Creates the cell if nothing was written to it yet.
   Cell &cell(const Term *Address, Sort);
   void write(Cell &, const Value &, Cond When, const Trace *Writer);
@@ -56,10 +56,11 @@ public:
   /// Whether \p Part lies in the object, and not in the next ones of an array.
   static bool isInObject(const Term *Part, const Term *Object);
   /// The part of \p To that corresponds to \p Part of \p From.
-  const Term *rebase(const Term *Part, const Term *From, const Term *To);
+  const Term *rebase(const Term *Part, const Term *From, const Term *To) const;
 
   /// Visits the written cells at \p Address and in its fields and elements.
-  void forEachCell(const Term *Address, llvm::function_ref<void(Cell &)>);
+  void forEachCell(const Term *Address,
+                   llvm::function_ref<void(const Cell &)>) const;
 
   /// In the order of their first store.
   const std::deque<Cell> &cells() const { return Cells; }
@@ -73,10 +74,11 @@ private:
     llvm::SmallVector<const Fill *, 1> Fills;
   };
 
+  llvm::SmallVector<Cell *, 8> cellsIn(const Term *Address) const;
   Node &link(const Term *Address);
   const Node *find(const Term *Address) const;
-  Value unwritten(const Term *Address, Sort);
-  Value filled(const Fill &, const Term *Address, Sort);
+  Value unwritten(const Term *Address, Sort) const;
+  Value filled(const Fill &, const Term *Address, Sort) const;
 
   Algebra &Alg;
   llvm::DenseMap<const Term *, Node> Nodes;

@@ -7,13 +7,17 @@
 #define CUDALEAK_FLOW_SYMBOLIC_TERM_H
 
 #include "flow/symbolic/Cond.h"
-#include "ir/IR.h"
+#include "ir/Place.h"
 #include "llvm/ADT/SmallVector.h"
 #include <limits>
 
 namespace cudaleak::flow {
 
 using namespace ir;
+
+/// No address or handle is smaller, so none equals a constant such as
+/// `cudaStreamPerThread`.
+inline constexpr int64_t LowestAddress = 4096;
 
 /// Terms of equal structure are one object, except for new symbols.
 struct Term {
@@ -22,7 +26,7 @@ struct Term {
     Param,      ///< Number Imm.
     Unwinding,  ///< The number of exceptions in flight on entry.
     LastStatus, ///< That of the last toolkit call before entry.
-    Local,      ///< The address of a variable. Ref is its Slot.
+    Local,      ///< The address of a variable. Ref is its LocalVariable.
     Global,     ///< Likewise, by identity Imm. Ref is null for a switch.
     Function,   ///< Ref is the Function.
     Type,       ///< Ref is a ThrownType.
@@ -41,7 +45,7 @@ struct Term {
   enum Source : uint8_t {
     Opaque,   ///< Comes from code that is not visible.
     Abstract, ///< Stands for values that were merged.
-    Blurred,  ///< Stands for values that were too many to follow.
+    Widened,  ///< Stands for values that were too many to follow.
     WorkStatus,
     SetupStatus,
     CleanupStatus,
@@ -59,7 +63,7 @@ struct Term {
   bool IsInternal = false;
   /// It is built from the result of code that is not visible.
   bool IsOpaque = false;
-  bool IsBlurred = false, IsMeasured = false;
+  bool IsWidened = false, IsMeasured = false;
   unsigned Id = 0;
   const Term *A = nullptr, *B = nullptr;
   int64_t Imm = 0;
@@ -70,6 +74,10 @@ struct Term {
 
   bool isZero() const { return K == Const && Imm == 0; }
   bool isSymbol(Source S) const { return K == Symbol && Mode == S; }
+  bool isHeap(HeapMode Is) const { return K == Heap && heapMode() == Is; }
+  bool isArith(Operator Is) const { return K == Arith && op() == Is; }
+  /// Whether it is the made-up address at which a switch keeps its value.
+  bool isSwitchCell() const { return K == Global && !Ref; }
   bool isPart() const { return K == Field || K == Index; }
   /// Whether it is something that the caller passed or left in memory.
   bool isInput() const { return (K == Param || K == Initial) && !IsInternal; }
@@ -79,14 +87,25 @@ struct Term {
            K == Type || K == Heap || K == Handle;
   }
 
-  const ir::Field &field() const {
-    return *static_cast<const ir::Field *>(Ref);
+  HeapMode heapMode() const {
+    assert(K == Heap);
+    return HeapMode{Mode};
   }
+  Operator op() const {
+    assert(K == Arith);
+    return Operator{Mode};
+  }
+  const ir::Field &field() const { return refAs<ir::Field>(Field); }
+  const ir::Function &function() const { return refAs<ir::Function>(Function); }
+  const LocalVariable &local() const { return refAs<LocalVariable>(Local); }
+  const ThrownType &thrown() const { return refAs<ThrownType>(Type); }
+  /// Null unless it is the address of a global variable.
   const ir::Global *global() const {
     return K == Global ? static_cast<const ir::Global *>(Ref) : nullptr;
   }
-  const ir::Function &function() const {
-    return *static_cast<const ir::Function *>(Ref);
+  template <class T> const T &refAs([[maybe_unused]] Kind Expected) const {
+    assert(K == Expected && Ref);
+    return *static_cast<const T *>(Ref);
   }
 
   /// The whole object that this address lies in.
@@ -130,8 +149,28 @@ struct Term {
   }
 };
 
-inline bool isBlurredTest(const Variable &V) {
-  return V.Subject->IsBlurred && V.Otherwise == NoSurprise;
+/// Whether \p V tests a value that the analysis has lost sight of.
+inline bool isWidenedTest(const Variable &V) {
+  return V.Subject->IsWidened && V.Otherwise == NoFailure;
+}
+
+/// Whether \p V tests the result of code that is not visible.
+inline bool isOpaqueTest(const Variable &V) {
+  return V.Subject->IsOpaque && V.Otherwise == NoFailure;
+}
+
+/// Whether \p V tests the number of exceptions in flight.
+inline bool isUnwindingTest(const Variable &V) {
+  return V.Subject->anyPart(
+      [](const Term &T) { return T.K == Term::Unwinding; });
+}
+
+/// Whether \p T is, or lies in, something that the caller can name.
+inline bool comesFromCaller(const Term *T) {
+  for (; T->parent(); T = T->parent())
+    if (T->K == Term::Initial && T->B)
+      return false;
+  return T->K == Term::Param || T->K == Term::Global;
 }
 
 struct Alternative {

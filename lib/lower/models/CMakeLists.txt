@@ -1,6 +1,6 @@
 cudaleak_library(cudaleakLowerModels
-  Containers.cpp Library.cpp SmartPointers.cpp Toolkit.cpp
+  Attributes.cpp BuiltIn.cpp Clauses.cpp Containers.cpp Dispatch.cpp Emplace.cpp
+  GoogleTest.cpp Libc.cpp Outcomes.cpp SmartPointers.cpp Toolkit.cpp
+  Unmodelled.cpp Utilities.cpp Wrappers.cpp
   LINK cudaleakLower)
 target_precompile_headers(cudaleakLowerModels REUSE_FROM cudaleakLower)
-# The models are still methods of the class that calls them.
-target_link_libraries(cudaleakLower PUBLIC cudaleakLowerModels)

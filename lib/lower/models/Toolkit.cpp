@@ -1,42 +1,26 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Lowers the calls that the model's tables or Clang's attributes describe.
+/// Lowers the calls that the model's tables describe, and notes those that they
+/// should.
 
-#include "lower/Lowering.h"
-#include "clang/AST/Attr.h"
+#include "lower/models/Models.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
+using cudaleak::model::Action;
+using Form = cudaleak::model::Operand::Form;
 
-namespace cudaleak::lower {
+namespace cudaleak::lower::models {
 
-using model::Action;
-using Form = model::Operand::Form;
-
-std::optional<Reg> Lowering::lowerModelled(const Invocation &Call) {
-  const FunctionDecl &Callee = *Call.Callee;
-  const model::Function *Row = Types.row(Callee);
-  const model::Library *Library = Types.library(Callee);
-  // The toolkit's inline helpers, such as make_cudaPitchedPtr, return structs.
-  const bool IsToolkitC =
-      Library && Types.provenance(Callee) == Provenance::Toolkit &&
-      !isa<CXXMethodDecl>(Callee) && !Catalog::isObject(Call.Result) &&
-      Callee.getEnclosingNamespaceContext()->isTranslationUnit();
-  if (IsToolkitC || (Row && (!Row->Clauses.empty() || !Library ||
-                             !Catalog::isObject(Call.Result))))
-    return lowerToolkitCall(Call, Row, Library);
-  return lowerAnnotated(Call);
-}
-
-/// A toolkit call needs its arguments to be alive, and keeps none of them.
-void Lowering::lend(const Operand &Arg, QualType Param, SiteId At) {
+void lend(Builder &B, const Evaluated &Arg, QualType Param, SiteId At) {
   if (Arg.Type.isNull() || Arg.Type->isRecordType())
     return;
   const Expr *Bare = Arg.Source ? Arg.Source->IgnoreParenCasts() : nullptr;
   const QualType Written = Bare ? Bare->getType() : Arg.Type;
-  if (!Types.mayHoldHandle(Written) && !Written->isArrayType())
+  if (!B.Types.mayHoldHandle(Written) && !Written->isArrayType())
     return;
-  const Reg Value = value(Arg);
-  if (at(Value).Op == Opcode::Const)
+  const Reg Value = B.value(Arg);
+  if (B.at(Value).is<op::Const>())
     return;
   const auto *Taken = dyn_cast_or_null<UnaryOperator>(Bare);
   const bool IsVariable =
@@ -44,34 +28,51 @@ void Lowering::lend(const Operand &Arg, QualType Param, SiteId At) {
   Param = Param.isNull() ? Arg.Type : Param;
   // A struct of parameters is read, and so is a kernel's array of arguments.
   const QualType Read = Param->getPointeeType();
-  const unsigned Depth = Read.isNull()                                     ? 0
-                         : Read->isRecordType() && Read.isConstQualified() ? 1
-                         : Read->isVoidPointerType() && Written->isArrayType()
-                             ? 2
-                             : 0;
-  if (Depth > 0 || at(Value).Op != Opcode::Local)
-    apply(Opcode::Use, Depth, Value, At);
+  const uint8_t Depth = Read.isNull()                                     ? 0
+                        : Read->isRecordType() && Read.isConstQualified() ? 1
+                        : Read->isVoidPointerType() && Written->isArrayType()
+                            ? 2
+                            : 0;
+  if (Depth > 0 || !B.at(Value).is<op::Local>())
+    B.emit(op::Use{Value, At, Depth});
   if (!Param->isPointerType())
     return;
   const QualType Pointee =
-      Written->isArrayType()     ? Ctx.getBaseElementType(Written)
+      Written->isArrayType()     ? B.Ctx.getBaseElementType(Written)
       : Written->isPointerType() ? Written->getPointeeType()
                                  : QualType();
   // It takes a handle whose own bytes it copies.
   if (Param->getPointeeType()->isVoidType() &&
       Param->getPointeeType().isConstQualified() && !Pointee.isNull() &&
-      !Pointee->isIncompleteType() && Types.mayHoldHandle(Pointee) &&
-      !(Pointee->isIntegerType() && Ctx.getTypeSize(Pointee) < 64))
-    escape(Value, EscapeMode::Contents);
+      !Pointee->isIncompleteType() && B.Types.mayHoldHandle(Pointee) &&
+      !(Pointee->isIntegerType() && B.Ctx.getTypeSize(Pointee) < 64))
+    B.escape(Value, Reason::CopiedToDevice, At, EscapeMode::Contents);
   else if (!Param->getPointeeType().isConstQualified() &&
            (IsVariable || (!Pointee.isNull() && !Pointee->isIncompleteType() &&
                            !Pointee->isFloatingType())))
-    apply(Opcode::Fill, FillMode::Clobber, Value);
+    B.fill(Value, FillMode::Havoc);
 }
 
-Reg Lowering::lowerToolkitCall(const Invocation &Call,
-                               const model::Function *Row,
-                               const model::Library *Library) {
+static Reg holds(Builder &B, const Invocation &Call,
+                 const model::Condition &When) {
+  Reg Tested = Anything;
+  if (When.On.Arg < Call.Args.size() && When.On.Where == Form::Value) {
+    Tested = B.value(Call.Args[When.On.Arg]);
+  } else if (When.On.Arg < Call.Args.size()) {
+    const auto [Address, Type] = locate(B, Call, When.On);
+    Tested = B.load(Address, B.Types.sortOf(Type));
+  }
+  const Reg Number = B.constant(When.Number);
+  const Relation Test =
+      When.IsMask == When.IsNegated ? Relation::Equal : Relation::NotEqual;
+  return When.IsMask
+             ? B.compare(Test, B.arith(Operator::And, Tested, Number), Zero)
+             : B.compare(Test, Tested, Number);
+}
+
+static Reg lowerToolkitCall(Builder &B, const Invocation &Call,
+                            const model::Function *Row,
+                            const model::Library *Library) {
   const ArrayRef<model::Clause> Clauses =
       Row ? ArrayRef(Row->Clauses) : ArrayRef<model::Clause>();
   auto Does = [&](std::initializer_list<Action> Actions) {
@@ -81,14 +82,14 @@ Reg Lowering::lowerToolkitCall(const Invocation &Call,
   };
   auto IsOperand = [&](size_t Number) {
     return llvm::any_of(Clauses, [&](const model::Clause &E) {
-      return E.On.Arg == Number && E.On.Where > Form::Result &&
+      return E.On.Arg == Number && E.On.isArgument() &&
              E.Does != Action::Wait && E.Does != Action::Returns &&
              !(E.On.Where == Form::Value && E.Does == Action::Activate);
     });
   };
   for (auto [Number, Arg] : llvm::enumerate(Call.Args))
     if (!IsOperand(Number))
-      lend(Arg,
+      lend(B, Arg,
            Call.Callee && Number < Call.Callee->getNumParams()
                ? Call.Callee->getParamDecl(Number)->getType()
                : QualType(),
@@ -98,12 +99,12 @@ Reg Lowering::lowerToolkitCall(const Invocation &Call,
                                     : Library ? Library->Context
                                               : model::ContextUse::None;
   if (Context == model::ContextUse::Made)
-    apply(Opcode::Mark, MarkKind::MakesContext);
+    B.mark(Event::MakesContext);
   else if (Context == model::ContextUse::Needed)
-    apply(Opcode::Mark, MarkKind::NeedsContext, Zero, Call.At);
+    B.emit(op::NeedsContext{Zero, Call.At});
   else if (Row && Row->NeedsContextIfNull.value_or(UINT_MAX) < Call.Args.size())
-    apply(Opcode::Mark, MarkKind::NeedsContext,
-          value(Call.Args[*Row->NeedsContextIfNull]), Call.At);
+    B.emit(op::NeedsContext{B.value(Call.Args[*Row->NeedsContextIfNull]),
+                            Call.At});
 
   CallRole Role = CallRole::Work;
   if (Does(
@@ -117,7 +118,7 @@ Reg Lowering::lowerToolkitCall(const Invocation &Call,
   // A user's function may report by a number or by `true`.
   const bool ReturnsHandle =
       llvm::any_of(Clauses, [](auto &E) { return E.On.Where == Form::Result; });
-  const Sort Returned = Types.sortOf(Call.Result);
+  const Sort Returned = B.Types.sortOf(Call.Result);
   const bool HasStatus = !ReturnsHandle && !Call.Result->isVoidType() &&
                          (Returned == Sort::Status ||
                           (Does({Action::Acquire, Action::Activate}) &&
@@ -126,286 +127,120 @@ Reg Lowering::lowerToolkitCall(const Invocation &Call,
       HasStatus ||
       (ReturnsHandle &&
        (Returned == Sort::Pointer ||
-        Whole.Model.resources()[Clauses.back().Resources[0]].Null != 0));
+        B.Whole.Model.resources()[Clauses.back().Resources[0]].Null != 0));
   Reg Status = Zero, Result = Anything;
   if (!Does({Action::Switch}) &&
       (CanFail || !Library || !Library->StatusTypes.empty())) {
-    Result = emit(
-        {Opcode::Status, CanFail ? Sort::Status : Returned,
-         static_cast<uint8_t>(HasStatus || CanFail ? Role : CallRole::Cleanup),
-         0, Call.At});
+    Result = B.emit(op::Status{CanFail ? Role : CallRole::Cleanup,
+                               CanFail ? Sort::Status : Returned, Call.At});
     Status = CanFail ? Result : Zero;
   }
   for (const model::Clause &E : Clauses) {
-    if (E.On.Where > Form::Result && E.On.Arg >= Call.Args.size())
+    if (E.On.isArgument() && E.On.Arg >= Call.Args.size())
       continue;
     auto Lower = [&] {
-      lowerEffect(Call, E, E.Resources.empty() ? 0 : Whole.family(E.Resources),
-                  Row, Status, Result);
+      lowerClause(B, Call, E,
+                  E.Resources.empty() ? 0 : B.Whole.family(E.Resources), Row,
+                  Status, Result);
     };
     if (!E.When) {
       Lower();
       continue;
     }
-    const Reg Outcome = slot();
-    store(Outcome, ReturnsHandle ? unknown(Returned) : Result, Returned);
+    const Reg Outcome = B.local();
+    B.store(Outcome, ReturnsHandle ? B.unknown(Returned) : Result, Returned);
     if (E.On.Where == Form::Address && E.Does == Action::Acquire)
-      apply(Opcode::Fill, FillMode::Clobber, locate(Call, E.On).first);
-    when(holds(Call, *E.When), [&] {
+      B.fill(locate(B, Call, E.On).first, FillMode::Havoc);
+    B.when(holds(B, Call, *E.When), [&] {
       Lower();
-      store(Outcome, Result, Returned);
+      B.store(Outcome, Result, Returned);
     });
-    Result = load(Outcome, Returned);
+    Result = B.load(Outcome, Returned);
   }
   if (Call.Into != Zero)
-    apply(Opcode::Fill, FillMode::Forget, Call.Into);
+    B.fill(Call.Into, FillMode::Forget);
   return HasStatus && Returned == Sort::Bool
-             ? compare(Operator::Equal, Status, Zero)
+             ? B.compare(Relation::Equal, Status, Zero)
              : Result;
 }
 
-std::pair<Reg, QualType> Lowering::locate(const Invocation &Call,
-                                          const model::Operand &On) {
-  const Operand &Arg = Call.Args[On.Arg];
-  const bool ByReference =
-      Call.Callee && On.Arg < Call.Callee->getNumParams() &&
-      Call.Callee->getParamDecl(On.Arg)->getType()->isReferenceType();
-  Reg Address = ByReference ? address(Arg) : value(Arg);
-  QualType Type = ByReference || !Arg.Type->isPointerType()
-                      ? Arg.Type
-                      : Arg.Type->getPointeeType();
-  for (const std::string &Name : On.Fields) {
-    const RecordDecl *Struct = Type->getAsRecordDecl();
-    const auto *Member =
-        Struct ? Struct->lookup(&Ctx.Idents.get(Name)).find_first<FieldDecl>()
-               : nullptr;
-    if (!Member)
-      return {Zero, Type};
-    Address = member(Address, *Member);
-    Type = Member->getType();
-  }
-  return {Catalog::isObject(Type) ? Zero : Address, Type};
+/// Where a function may hand out a handle, as a row would say it, or nothing.
+static std::string handleOperandOf(const FunctionDecl &Callee) {
+  auto MayBeHandle = [](QualType T) {
+    return T->isPointerType() && !T->isFunctionPointerType() &&
+           !T->getPointeeType().isConstQualified();
+  };
+  for (auto [Number, Param] : llvm::enumerate(Callee.parameters()))
+    if (const QualType T = Param->getType();
+        MayBeHandle(T) && MayBeHandle(T->getPointeeType()))
+      return llvm::formatv("*arg{0}", Number);
+  return MayBeHandle(Callee.getReturnType()) ? "result" : "";
 }
 
-Reg Lowering::holds(const Invocation &Call, const model::Condition &When) {
-  Reg Tested = Anything;
-  if (When.On.Arg < Call.Args.size() && When.On.Where == Form::Value) {
-    Tested = value(Call.Args[When.On.Arg]);
-  } else if (When.On.Arg < Call.Args.size()) {
-    const auto [Address, Type] = locate(Call, When.On);
-    Tested = load(Address, Types.sortOf(Type));
-  }
-  const Reg Number = constant(When.Number);
-  const Operator Test =
-      When.IsMask == When.IsNegated ? Operator::Equal : Operator::NotEqual;
-  return When.IsMask ? compare(Test, arith(Operator::And, Tested, Number), Zero)
-                     : compare(Test, Tested, Number);
+/// Whether a library has rows, which then cover all that it hands out.
+static bool hasRows(const model::Model &Model, const model::Library &Library) {
+  return llvm::any_of(Model.functions(), [&](const model::Function &Row) {
+    return llvm::is_contained(Library.Headers, Row.Header);
+  });
 }
 
-void Lowering::lowerEffect(const Invocation &Call, const model::Clause &E,
-                           uint32_t Family, const model::Function *Row,
-                           Reg &Status, Reg &Result) {
-  // Where the handle is, if it is in memory, and its type.
-  const Operand *Arg =
-      E.On.Where > Form::Result ? &Call.Args[E.On.Arg] : nullptr;
-  Reg Address = Zero;
-  QualType Type = Arg ? Arg->Type : Call.Result;
-  if (E.On.Where == Form::Address || E.On.Where == Form::Array) {
-    std::tie(Address, Type) = locate(Call, E.On);
-    if (Address == Zero)
-      return;
-  }
-  const Sort Of = Types.sortOf(Type);
-  auto Handle = [&] {
-    return Address != Zero ? load(Address, Of) : Arg ? value(*Arg) : Zero;
-  };
-  auto Emit = [&](Opcode Op, Reg A, auto Mode) {
-    return emit(
-        {Op, Of, static_cast<uint8_t>(Mode), 0, Call.At, A, Status, Family});
-  };
-  auto Also = [&](Action Other) {
-    return Row && llvm::any_of(Row->Clauses, [&](const model::Clause &Each) {
-             return Each.Does == Other;
-           });
-  };
-  const bool IsKeyed = !E.Resources.empty() && Whole.isKeyed(E.Resources[0]);
-  const model::Resource &Kind = Whole.U.Families[Family].Resource;
-  if (Kind.GivesContext && (E.Does == Action::Save || E.Does == Action::Switch))
-    apply(Opcode::Mark, MarkKind::MakesContext);
-
-  switch (E.Does) {
-  case Action::Acquire:
-    if (E.On.Where == Form::Value && !IsKeyed) {
-      escape(Handle());
-    } else if (E.On.Where == Form::Value) {
-      // What it gives besides the key is kept for longer than this function.
-      const bool IsKept = llvm::any_of(Call.Args, [&](const Operand &Other) {
-        return &Other != Arg && Other.Type->isPointerType() &&
-               Other.Where != Zero && at(Other.Where).Op == Opcode::Global;
-      });
-      Emit(Opcode::Activate, Handle(),
-           IsKept ? ScopeMode::Optional : ScopeMode::Plain);
-      // No function that takes a handle releases what comes with the key.
-      for (const Operand &Other : Call.Args)
-        if (&Other != Arg && Other.Type->isPointerType() &&
-            Other.Type->getPointeeType()->isPointerType())
-          store(value(Other), Emit(Opcode::Acquire, Zero, ScopeMode::Optional),
-                Sort::Pointer, Call.At);
-    } else if (E.On.Where == Form::Result) {
-      Result = Emit(Opcode::Acquire, Zero, ScopeMode::Plain);
-    } else {
-      auto Acquire = [&] {
-        store(
-            Address,
-            Emit(Opcode::Acquire, Zero,
-                 Also(Action::Undo) ? ScopeMode::IntoHandle : ScopeMode::Plain),
-            Of, Call.At);
-      };
-      if (E.On.Where == Form::Array && E.On.CountArg < Call.Args.size()) {
-        apply(Opcode::Fill, FillMode::Irregular, Address);
-        when(compare(Operator::Less, Zero, value(Call.Args[E.On.CountArg])),
-             Acquire);
-      } else {
-        Acquire();
-      }
-    }
-    break;
-  case Action::Release:
-    Emit(IsKeyed ? Opcode::Undo : Opcode::Release, Handle(), ReleaseMode::Now);
-    if (E.On.Where == Form::Array)
-      escape(Address, EscapeMode::Contents);
-    else if (Address != Zero)
-      store(Address, Zero, Of);
-    break;
-  case Action::Activate: {
-    const bool TakesHandle =
-        E.On.Where == Form::Value &&
-        llvm::any_of(Call.Args, [&](const Operand &Other) {
-          return &Other != Arg && Other.Type->isPointerType() &&
-                 Other.Type->getPointeeType()->isRecordType() &&
-                 Other.Type->getPointeeType()->isIncompleteType();
-        });
-    Emit(Opcode::Activate, Handle(),
-         Also(Action::Acquire) ? ScopeMode::Optional
-         : TakesHandle         ? ScopeMode::IntoHandle
-                               : ScopeMode::Plain);
-    break;
-  }
-  case Action::Undo:
-    // Destroying a context pops it only if it is current.
-    Emit(Opcode::Undo, Handle(),
-         Also(Action::Release) ? ReleaseMode::Eventually : ReleaseMode::Now);
-    // The first element of an array stands for it, and the others are unknown.
-    if (E.On.Where == Form::Array && E.On.CountArg < Call.Args.size())
-      when(compare(Operator::NotEqual, value(Call.Args[E.On.CountArg]),
-                   constant(1)),
-           [&] { Emit(Opcode::Undo, Anything, ReleaseMode::Eventually); });
-    break;
-  case Action::Save:
-    // An exchange reads the new value before it writes the old one.
-    if (!Also(Action::Switch))
-      store(Address, Emit(Opcode::Save, Zero, 0), Of, Call.At);
-    break;
-  case Action::Switch: {
-    const Reg New = Handle();
-    if (Also(Action::Save) && Address != Zero)
-      store(Address, Emit(Opcode::Save, Zero, 0), Of, Call.At);
-    Result = Status = Emit(Opcode::Switch, New, Also(Action::Save));
-    break;
-  }
-  case Action::Reset:
-    Emit(Opcode::Reset,
-         Call.Args.empty()       ? Zero
-         : Also(Action::Release) ? value(Call.Args[0])
-                                 : Anything,
-         0);
-    break;
-  case Action::Take:
-    if (Arg)
-      escape(Address != Zero ? Address : value(*Arg));
-    for (const Operand &Other : Call.Args)
-      if (isCallback(Other.Type))
-        surrender(Other, Call.At, /*IsThread=*/false);
-    break;
-  case Action::Measure:
-    if (Address != Zero)
-      store(Address, Emit(Opcode::Measure, Zero, 0), Sort::Unsigned, Call.At);
-    break;
-  case Action::Wait:
-    apply(Opcode::Mark, MarkKind::Wait, Zero, Call.At);
-    break;
-  case Action::View:
-    // Whoever holds a part of a handle holds the handle.
-    if (Address != Zero && E.Viewed < Call.Args.size())
-      store(Address, index(value(Call.Args[E.Viewed]), unknown(Sort::Signed)),
-            Of, Call.At);
-    break;
-  case Action::Returns:
-    Result = Handle();
-    break;
-  case Action::Borrow:
-    break;
-  }
+/// Notes a call with no row, if the callee is in the toolkit's headers or
+/// returns a status, and may hand out a handle. Ex) nvjpegStatus_t
+/// nvjpegCreateSimple(nvjpegHandle_t *Handle);
+static void noteMissingRow(Builder &B, const Invocation &Call,
+                           const model::Library *Library) {
+  const FunctionDecl &Callee = *Call.Callee;
+  if (Call.At == 0 || isa<CXXMethodDecl>(Callee) ||
+      Callee.isTemplateInstantiation() || Callee.hasBody())
+    return;
+  const bool IsModelled = B.Types.isModelled(Callee);
+  if (IsModelled ? B.Types.provenance(Callee) != Provenance::Toolkit
+                 : B.Types.sortOf(Call.Result) != Sort::Status)
+    return;
+  std::string Gives = handleOperandOf(Callee);
+  if (!Gives.empty() && !(Library && hasRows(B.Whole.Model, *Library)))
+    B.function().WithoutRow.push_back(
+        {Call.At, IsModelled ? 0 : B.Whole.function(Callee), std::move(Gives)});
 }
 
-std::optional<Reg> Lowering::lowerAnnotated(const Invocation &Call) {
-  const FunctionDecl &Callee = *Call.Callee->getMostRecentDecl();
-  SmallVector<std::pair<model::Clause, StringRef>> Clauses;
-  auto Add = [&](Action Does, StringRef Name, Form Where, unsigned Arg = 0) {
-    if (Where == Form::Result || Arg < Call.Args.size())
-      Clauses.push_back(
-          {{.Does = Does, .On = {.Where = Where, .Arg = Arg}}, Name});
-  };
-  for (auto [Number, Param] : llvm::enumerate(Callee.parameters())) {
-    if (!Param->hasAttrs())
-      continue;
-    if (const auto *A = Param->getAttr<AcquireHandleAttr>())
-      Add(Action::Acquire, A->getHandleType(), Form::Address, Number);
-    if (const auto *A = Param->getAttr<ReleaseHandleAttr>())
-      Add(Action::Release, A->getHandleType(), Form::Value, Number);
-    if (const auto *A = Param->getAttr<UseHandleAttr>())
-      Add(Action::Borrow, A->getHandleType(), Form::Value, Number);
-  }
-  if (const auto *A = Callee.getAttr<AcquireHandleAttr>())
-    Add(Action::Acquire, A->getHandleType(), Form::Result);
-  for (const auto *A : Callee.specific_attrs<OwnershipAttr>()) {
-    const StringRef Name = A->getModule()->getName();
-    if (A->isReturns())
-      Add(Action::Acquire, Name, Form::Result);
-    else
-      for (const ParamIdx &Index : A->args())
-        Add(A->isTakes() ? Action::Release : Action::Take, Name, Form::Value,
-            Index.getASTIndex());
-  }
-  if (Clauses.empty())
+std::optional<Reg> lowerDescribed(Builder &B, const Invocation &Call) {
+  const FunctionDecl &Callee = *Call.Callee;
+  const model::Function *Row = B.Types.row(Callee);
+  const model::Library *Library = B.Types.library(Callee);
+  // The toolkit's inline helpers, such as make_cudaPitchedPtr, return structs.
+  const bool IsToolkitC =
+      Library && B.Types.provenance(Callee) == Provenance::Toolkit &&
+      !isa<CXXMethodDecl>(Callee) && !Catalog::isObject(Call.Result) &&
+      Callee.getEnclosingNamespaceContext()->isTranslationUnit();
+  if (IsToolkitC && !Row)
+    noteMissingRow(B, Call, Library);
+  if (IsToolkitC || (Row && (!Row->Clauses.empty() || !Library ||
+                             !Catalog::isObject(Call.Result))))
+    return lowerToolkitCall(B, Call, Row, Library);
+  const std::optional<Reg> Result = lowerAnnotated(B, Call);
+  if (!Result && !Row)
+    noteMissingRow(B, Call, Library);
+  return Result;
+}
+
+StringRef loadedName(Builder &B, const Invocation &Call) {
+  // Loaders put a prefix before the toolkit's names.
+  const size_t Start = Call.Name.find("cu");
+  const bool HasPrefix = Start != StringRef::npos &&
+                         Start + 2 < Call.Name.size() &&
+                         B.Types.sortOf(Call.Result) == Sort::Status &&
+                         !B.Whole.Model.function(Call.Name);
+  return HasPrefix ? Call.Name.drop_front(Start) : Call.Name;
+}
+
+std::optional<Reg> lowerLoaded(Builder &B, const Invocation &Call) {
+  const EnumDecl *Status = Call.Result->getAsEnumDecl();
+  const model::Library *Library = Status ? B.Types.library(*Status) : nullptr;
+  const model::Function *Row = B.Whole.Model.function(Call.Name);
+  if (!Library || (!Row && (!Call.Name.starts_with("cu") ||
+                            B.Types.sortOf(Call.Result) != Sort::Status)))
     return std::nullopt;
-
-  auto Does = [&](Action What, Form Where) {
-    return llvm::any_of(Clauses, [&](auto &E) {
-      return E.first.Does == What && E.first.On.Where == Where;
-    });
-  };
-  const Sort Returned = Types.sortOf(Call.Result);
-  const bool ReturnsHandle = Does(Action::Acquire, Form::Result);
-  const bool CanFail =
-      ReturnsHandle ? Returned == Sort::Pointer
-                    : !Call.Result->isVoidType() && Returned != Sort::Pointer;
-  const CallRole Role = ReturnsHandle || Does(Action::Acquire, Form::Address)
-                            ? CallRole::Setup
-                        : Does(Action::Release, Form::Value) ? CallRole::Cleanup
-                                                             : CallRole::Work;
-  Reg Result = emit({Opcode::Status, CanFail ? Sort::Status : Returned,
-                     static_cast<uint8_t>(Role), 0, Call.At});
-  Reg Status = CanFail ? Result : Zero;
-  for (auto &[E, Name] : Clauses) {
-    if (E.Does == Action::Borrow)
-      lend(Call.Args[E.On.Arg], {}, Call.At);
-    else
-      lowerEffect(Call, E, Whole.family(Name), nullptr, Status, Result);
-  }
-  return Returned == Sort::Bool && !ReturnsHandle
-             ? compare(Operator::Equal, Status, Zero)
-             : Result;
+  return lowerToolkitCall(B, Call, Row, Library);
 }
 
-} // namespace cudaleak::lower
+} // namespace cudaleak::lower::models

@@ -90,9 +90,8 @@ static bool matchesOurs(StringRef Glob) {
   std::optional<GlobPattern> Pattern =
       expectedToOptional(GlobPattern::create(Glob));
   return Pattern && !Glob.trim('*').empty() &&
-         any_of(checks::allChecks(), [&](const checks::Check *Check) {
-           return Pattern->match(Check->name());
-         });
+         any_of(checks::checkNames(),
+                [&](StringRef Check) { return Pattern->match(Check); });
 }
 
 std::string ourGlobs(StringRef Globs) {

@@ -9,7 +9,7 @@
 #ifndef CUDALEAK_PROJECT_LINK_LINKING_H
 #define CUDALEAK_PROJECT_LINK_LINKING_H
 
-#include "flow/ownership/Analyzer.h"
+#include "flow/program/Linker.h"
 #include "support/Archive.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringSet.h"

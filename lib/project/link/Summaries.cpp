@@ -3,6 +3,7 @@
 /// Writes and reads the index of a project's units.
 
 #include "project/link/Summaries.h"
+#include "ir/Symbols.h"
 #include "project/cache/Outline.h"
 #include "support/Paths.h"
 #include "llvm/ADT/DenseSet.h"
@@ -148,10 +149,7 @@ void exportSummaries(const Cache &Store, StringRef Database, Hash Model,
 
 std::shared_ptr<const ir::Unit> loadUnit(const Cache &Store, Hash Blob) {
   std::unique_ptr<MemoryBuffer> Bytes = Store.blob(Blob);
-  if (!Bytes)
-    return nullptr;
-  return expectedToOptional(ir::deserialize(Bytes->getBuffer()))
-      .value_or(nullptr);
+  return Bytes ? ir::deserialize(Bytes->getBuffer()) : nullptr;
 }
 
 LinkedFacts analyzeWithSummaries(std::shared_ptr<const ir::Unit> Own,
@@ -193,15 +191,17 @@ LinkedFacts analyzeWithSummaries(std::shared_ptr<const ir::Unit> Own,
     return Unit;
   };
   CautiousLinker Linker(Table, Load, Outdated);
-  flow::Facts Facts =
-      flow::Analyzer(Options, &Linker).analyze(*Linker.unit(Self));
+  checks::UnitResults Found =
+      checks::Analyzer(checks::allChecks(), Options, &Linker,
+                       checks::Analyzer::Explains::No)
+          .analyze(*Linker.unit(Self));
 
   const auto Needed = map_to_vector(Symbols.Needed, ir::spelling);
   for (auto [Index, Each] : enumerate(Table.members()))
     if (!Needed.empty() && Each.File != File && Table.mayLink(Self, Index) &&
         mayProvide(Each, Needed, Store))
       Changed.insert(Each.File);
-  return {std::move(Facts), {Changed.begin(), Changed.end()}};
+  return {std::move(Found), {Changed.begin(), Changed.end()}};
 }
 
 } // namespace cudaleak::project

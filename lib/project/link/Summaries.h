@@ -6,6 +6,7 @@
 #ifndef CUDALEAK_PROJECT_LINK_SUMMARIES_H
 #define CUDALEAK_PROJECT_LINK_SUMMARIES_H
 
+#include "checks/Checks.h"
 #include "model/Model.h"
 #include "project/cache/Cache.h"
 #include "project/link/Linking.h"
@@ -34,7 +35,7 @@ void exportSummaries(const Cache &, llvm::StringRef Database, Hash Model,
 std::shared_ptr<const ir::Unit> loadUnit(const Cache &, Hash Blob);
 
 struct LinkedFacts {
-  flow::Facts Facts;
+  checks::UnitResults Found;
   /// The files that bear on the unit, and that the summaries do not show as
   /// they are. Sorted.
   std::vector<std::string> Outdated;

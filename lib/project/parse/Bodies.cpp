@@ -4,6 +4,7 @@
 
 #include "project/parse/Bodies.h"
 #include "lower/Identity.h"
+#include "lower/models/BuiltIn.h"
 #include "clang/Basic/SourceManager.h"
 
 using namespace clang;
@@ -23,7 +24,8 @@ lower::Provenance Bodies::provenance(const Decl &D) {
     const SourceManager &SM = D.getASTContext().getSourceManager();
     if (!Own)
       OfSource.add(lower::realPathOf(SM.getMainFileID(), SM));
-    Libraries.emplace(D.getASTContext(), NoModel, Own ? *Own : OfSource);
+    Libraries.emplace(D.getASTContext(), NoModel, lower::models::builtIn(),
+                      Own ? *Own : OfSource);
   }
   return Libraries->provenance(D);
 }

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Exempts some losses, and chooses a path for each of the others.
+
+#include "checks/support/Leaks.h"
+
+namespace cudaleak::checks {
+
+bool siblingCloses(CallGraph &Calls, const Function &F, const Family &Of) {
+  const Unit &U = *F.Parent;
+  auto IsSibling = [&](const Function &Other) {
+    if (Other.is(Function::HasThis))
+      return F.is(Function::HasThis) &&
+             (Other.Record == F.Record ||
+              llvm::is_contained(recordOf(F).Bases, recordOf(Other).Id));
+    // A helper that the function itself calls on some path is not its sibling.
+    return !F.is(Function::HasThis) &&
+           !llvm::is_contained(Calls.users(Other), &F);
+  };
+  auto IsCalledBySibling = [&](const Function &Other) {
+    return llvm::any_of(Calls.users(Other), [&](const Function *User) {
+      return User != &F && User->is(Function::HasThis) && IsSibling(*User);
+    });
+  };
+  // A method whose body is not visible may be the one.
+  if (F.is(Function::HasThis) &&
+      llvm::any_of(recordOf(F).Methods, [&](uint32_t M) {
+        return !U.Functions[M].is(Function::HasBody);
+      }))
+    return true;
+  return llvm::any_of(Calls.closers(U), [&](const CallGraph::Closer &Each) {
+    return Each.Of->accepts(Of) &&
+           (IsSibling(*Each.F) || IsCalledBySibling(*Each.F));
+  });
+}
+
+bool isCalleesFault(CallGraph &Calls, const Function *Caller,
+                    const Acquisition &R) {
+  return llvm::any_of(R.LeftOpenBy, [&](const Function *F) {
+    return F != Caller && !siblingCloses(Calls, *F, *R.Of);
+  });
+}
+
+/// Ex) CUmodule M; cuModuleLoad(&M, Path); cuModuleGetFunction(&Kernel, M,
+/// Name);
+static bool isKeptThroughView(const Execution &Run, const Acquisition &R) {
+  return !R.kind().IsMemory && R.Releases.empty() && R.Holder &&
+         R.Holder->K == Term::Local && !Run.Result.is(R.Handle) &&
+         (R.Live & Run.Held.lookup(R.Handle))
+             .meets(Run.Returns - Run.exits().error());
+}
+
+/// Ex) EXPECT_NE(cudaMalloc(&P, SIZE_MAX), cudaSuccess);
+static bool isAcquiredOnlyIfTestFails(const Execution &Run,
+                                      const Acquisition &R) {
+  return R.Releases.empty() &&
+         llvm::any_of(Run.Book.Effects, [&](const Effect &E) {
+           return E.failsTest() && (R.Acquired & Run.exits().all())
+                                       .assumingNo(Unlikely)
+                                       .implies(E.When);
+         });
+}
+
+static std::optional<Reason> exemptionOf(const Execution &Run, CallGraph &Calls,
+                                         const Acquisition &R) {
+  if (!R.Handle)
+    return isCalleesFault(Calls, &Run.F, R)
+               ? std::optional(Reason::StaysInCallee)
+               : std::nullopt;
+  if (R.IsLazy)
+    return Reason::OnDemand;
+  if (isKeptThroughView(Run, R))
+    return Reason::KeptThroughView;
+  if (isAcquiredOnlyIfTestFails(Run, R))
+    return Reason::ExpectedToFail;
+  return std::nullopt;
+}
+
+/// Ex) int tryOut() { cudaMalloc(&P, N); return -1; }
+static bool isNeverKept(const Execution &Run, const Acquisition &R, Cond Lost) {
+  return R.Releases.empty() && !Run.Held.lookup(R.Handle) && !R.Swept &&
+         !R.givenUp() && !R.lent() && Run.withoutFailure(Lost & Run.Returns) &&
+         !Run.exits().succeeding(Run.exits().all() & R.Acquired);
+}
+
+static const Trace *overwriteOn(const Choices &Path, const Execution &Run,
+                                const Acquisition &R) {
+  const auto *Store = llvm::find_if(R.Overwrites, [&](const Step &S) {
+    return Path.takes(S.When) && !S.At->IsImplicit;
+  });
+  const bool IsGone =
+      !R.IsTakenOut && Store != R.Overwrites.end() &&
+      (!R.Holder ||
+       !Path.takes(Run.Mem.read(R.Holder, Sort::Pointer).is(R.Handle)));
+  return IsGone ? Store->At : nullptr;
+}
+
+static Leak describe(const Execution &Run, const Loss &L, Cond When) {
+  const Acquisition &R = *L.Of;
+  Leak Result{L, R, When};
+  // Ex) if (!Allocates) cudaFree(P); where P is the caller's unless
+  // `Allocates`.
+  Result.IsBehindFlag =
+      !R.Released &&
+      (R.Handle
+           ? R.SkippedBy.At &&
+                 llvm::is_contained(Run.Book.BorrowedReleases, R.SkippedBy.At)
+           : R.SkippedBy.WantsZero);
+  Result.IsNeverKept = R.Handle && isNeverKept(Run, R, When);
+  Result.NeedsFailure = !Result.IsNeverKept && !Run.exits().succeeding(When);
+  Result.Path = Result.IsNeverKept
+                    ? Choices::pathIn(Run.withoutFailure(When & Run.Returns))
+                    : clearestPath(Run, When);
+  if (R.Handle) {
+    // A handle that was taken out of its field is the taker's to release.
+    Result.Part =
+        R.Holder && !R.IsTakenOut ? Run.Names.fieldOf(R.Holder) : nullptr;
+    Result.Overwrite = overwriteOn(Result.Path, Run, R);
+  }
+  return Result;
+}
+
+Leaks findLeaks(const Execution &Run, CallGraph &Calls) {
+  Leaks Result;
+  for (const Loss &L : Run.Losses) {
+    if (L.What != Loss::Kind::Handle && L.What != Loss::Kind::Scope)
+      continue;
+    if (const std::optional<Reason> Why = exemptionOf(Run, Calls, *L.Of))
+      Result.Exempt[L.Of] = *Why;
+    else if (const Cond When =
+                 L.IfDeliberate && siblingCloses(Calls, Run.F, *L.Of->Of)
+                     ? *L.IfDeliberate
+                     : L.When)
+      Result.Standing.push_back(describe(Run, L, When));
+  }
+  return Result;
+}
+
+bool Leak::isOwnersFault() const {
+  return Part &&
+         (Overwrite ||
+          (Of.Holder->object()->K == Term::Local && Of.Anchor != Of.Origin &&
+           (recordOf(*Part).Destructor != 0 || recordOf(*Part).Destroy != 0)));
+}
+
+} // namespace cudaleak::checks

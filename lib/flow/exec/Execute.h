@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// The two ways to get an Execution: from a body, and from a row of summaries.
+
+#ifndef CUDALEAK_FLOW_EXEC_EXECUTE_H
+#define CUDALEAK_FLOW_EXEC_EXECUTE_H
+
+#include "flow/exec/Options.h"
+#include "flow/exec/Summary.h"
+
+namespace cudaleak::flow {
+
+class Interpreter;
+
+/// Runs \p F on unknown arguments, and classifies its exits. Null if that takes
+/// more work than \p Budget times what its size allows.
+std::unique_ptr<Execution> execute(const Function &F, Callees &, Options,
+                                   Detail, size_t Budget);
+
+/// Calls functions one after another, as a client of a class would. A path that
+/// throws is dropped.
+class Replay {
+public:
+  /// \p Subject names the parameters.
+  Replay(const Function &Subject, Callees &, Options);
+  ~Replay();
+
+  /// \param Flags CallFlags.
+  void call(const Function &, const Summary &, llvm::ArrayRef<Value> Args,
+            uint8_t Flags = 0);
+  const Execution &soFar() const { return *Run; }
+  /// In the result, the paths that came through every call return. It has no
+  /// exits() and no losses. Null if it was too much work.
+  std::unique_ptr<const Execution> finish();
+
+private:
+  std::unique_ptr<Execution> Run;
+  std::unique_ptr<Interpreter> Machine;
+};
+
+} // namespace cudaleak::flow
+
+#endif // CUDALEAK_FLOW_EXEC_EXECUTE_H

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Builds the index from the functions' conduct, and from their text.
+
+#include "flow/ownership/Accesses.h"
+
+namespace cudaleak::flow {
+
+Accesses::Accesses(Program &Whole, const Unit &U) : Whole(Whole), U(U) {
+  for (const Conduct *Each : conducts(U)) {
+    if (Each->Of->is(Function::Main))
+      Main = Each;
+    for (auto [Slot, How] : Each->Treatments)
+      BySlot[Slot].push_back(Each);
+  }
+}
+
+llvm::ArrayRef<const Conduct *> Accesses::local(uint64_t Slot) const {
+  const auto Found = BySlot.find(Slot);
+  if (Found == BySlot.end())
+    return {};
+  return Found->second;
+}
+
+std::vector<const Conduct *> Accesses::everywhere(const Field &Part) const {
+  std::vector<const Conduct *> Result = local(Part.Id);
+  for (const Unit *Other : calls().sharers(Part))
+    if (Other != &U)
+      llvm::copy_if(conducts(*Other), std::back_inserter(Result),
+                    [&](const Conduct *Each) {
+                      return Each->Treatments.contains(Part.Id);
+                    });
+  return Result;
+}
+
+bool Accesses::any(uint64_t Slot, uint16_t How) const {
+  return llvm::any_of(local(Slot), [&](const Conduct *Each) {
+    return Each->treats(Slot, How);
+  });
+}
+
+bool Accesses::any(uint64_t Slot, uint16_t How, const Record &Owner) const {
+  return any(Slot, How) || llvm::any_of(Owner.Methods, [&](uint32_t Method) {
+           const Conduct *Elsewhere = U.Functions[Method].is(Function::HasBody)
+                                          ? nullptr
+                                          : conduct(U, Method);
+           return Elsewhere && Elsewhere->treats(Slot, How);
+         });
+}
+
+const Accesses::TextIndex &Accesses::text(const Unit &In) const {
+  auto [Known, IsNew] = Texts.try_emplace(&In);
+  if (!IsNew)
+    return Known->second;
+  for (const Function &F : In.Functions) {
+    auto FieldAt = [&](Reg R) -> uint64_t {
+      const auto Part = F.Code[R].get<op::Field>();
+      return Part ? In.Fields[Part->Index].Id : 0;
+    };
+    // Ex) Owns = false;  Owns = Other.Owns;
+    auto KeepsClear = [&](op::Store Store) {
+      const auto Load = F.Code[Store.Value].get<op::Load>();
+      return constantOf(F.Code[Store.Value]) == 0 ||
+             (Load && FieldAt(Load->Address) == FieldAt(Store.Address));
+    };
+    auto NoteWrite = [&](Reg Address) {
+      if (const uint64_t Slot = FieldAt(Address))
+        Known->second[Slot].MaySet = true;
+    };
+    for (auto [R, I] : llvm::enumerate(F.Code)) {
+      if (const uint64_t Slot = FieldAt(R))
+        if (auto &By = Known->second[Slot].By; By.empty() || By.back() != &F)
+          By.push_back(&F);
+      if (!I.is<op::Load>() &&
+          !(I.is<op::Store>() && KeepsClear(I.as<op::Store>())))
+        llvm::for_each(I.operands(), NoteWrite);
+    }
+    for (const Argument &A : F.Args)
+      NoteWrite(A.Value);
+  }
+  return Known->second;
+}
+
+llvm::ArrayRef<const Function *> Accesses::mentioners(uint64_t Slot,
+                                                      const Unit &In) const {
+  const TextIndex &Index = text(In);
+  const auto Found = Index.find(Slot);
+  if (Found == Index.end())
+    return {};
+  return Found->second.By;
+}
+
+bool Accesses::mayBeSet(const Field &Part) const {
+  return text(*Part.Parent).lookup(Part.Id).MaySet;
+}
+
+Visibility Accesses::visibility(const Record &Owner, const Unit &In) const {
+  Visibility Result = Visibility::Local;
+  for (const uint32_t Method : Owner.Methods) {
+    if (!calls().definition(In.Functions[Method]))
+      return Visibility::Partial;
+    if (!In.Functions[Method].is(Function::HasBody))
+      Result = Visibility::Linked;
+  }
+  return Result;
+}
+
+} // namespace cudaleak::flow

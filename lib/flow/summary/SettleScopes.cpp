@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Tells a scope that a function forgets to close from one that it opens for
+/// its caller.
+
+#include "flow/summary/Normalise.h"
+
+namespace cudaleak::flow {
+
+/// Whether this call, in any pass of a loop, is undone when all goes well.
+static bool isClosedOnSuccess(const Execution &Run, const Acquisition &R) {
+  return llvm::any_of(Run.Book.Acquisitions, [&](const Acquisition &Twin) {
+    return Twin.Origin->At == R.Origin->At && Twin.Of == R.Of &&
+           Run.exits().succeeding(Twin.Released & Run.exits().all());
+  });
+}
+
+/// For a scope that is never closed on success: whether the function's own code
+/// suggests that it should be.
+static bool looksForgotten(const Execution &Run, const Acquisition &R,
+                           Cond Open) {
+  const bool HasNoCaller = Run.F.is(Function::Main | Function::Test);
+  // Ex) cuCtxPushCurrent(Context); cuLaunchKernel(...);
+  if (R.isScope())
+    return HasNoCaller ||
+           (!Run.F.is(Function::Constructor | Function::Startup) &&
+            Run.exits().succeeding(Run.Book.workAfter(R.Time) & Open));
+  // Ex) cudaHostRegister(Pixels, Size, 0); ...; free(Pixels);
+  const Term *Key = R.Key.only() ? R.Key.only()->object() : nullptr;
+  if (Key && (Key->K == Term::Heap || Key->K == Term::Handle))
+    return !Run.Held.lookup(Key) && !Run.Book.Escaped.lookup(Key) &&
+           (Key->K == Term::Heap || Run.Book.of(Key).Released);
+  return HasNoCaller && !R.Origin->Inner && !(Key && comesFromCaller(Key));
+}
+
+/// Ex) cuCtxPushCurrent(Context); Session->IsPushed = true;
+static bool leavesRecord(const Execution &Run) {
+  return llvm::any_of(Run.Mem.cells(), [](const Memory::Cell &C) {
+    return comesFromCaller(C.Address) && C.Address->userField();
+  });
+}
+
+/// The part of \p Open that no caller will close, even if the function is meant
+/// to open the scope: a caller that is told of a failure expects nothing to
+/// undo.
+static Cond abandonedOnFailure(const Execution &Run, const Acquisition &R,
+                               Cond Open) {
+  if (Run.F.is(Function::Constructor))
+    return Open & Run.Throws;
+  if (!R.isScope() || Run.F.is(Function::Startup) || leavesRecord(Run))
+    return {};
+  Open &= Run.exits().error();
+  return Open - Open.assumingNo(CallFails);
+}
+
+void settleScope(Execution &Run, Acquisition &R) {
+  // Ex) cudaStreamIsCapturing(Stream, &Status); if (Status)
+  // cudaStreamEndCapture(...);
+  auto AsksToolkit = [](const Variable &V) {
+    return V.Subject->K == Term::Initial && V.Subject->IsOpaque;
+  };
+  for (auto [When, Undo] : R.Releases)
+    R.giveUp(When.exists(AsksToolkit) - When, {Reason::UndoAsksFirst, Undo});
+  const Cond Open = Run.exits().atEnd(R.owed() - Run.Spins);
+  if (!Open)
+    return;
+
+  Loss Left{.What = Loss::Kind::Scope, .When = Open, .Id = R.Origin, .Of = &R};
+  R.IsAbandoned =
+      (R.SkippedBy.WantsZero && !R.Released) || isClosedOnSuccess(Run, R);
+  if (!R.IsAbandoned) {
+    const Cond OnFailure = abandonedOnFailure(Run, R, Open);
+    if (looksForgotten(Run, R, Open)) {
+      // Only other functions can tell whether it is, so callers get it too.
+      Left.IfDeliberate = OnFailure;
+      R.LeftOpenBy.push_back(&Run.F);
+    } else {
+      Left.When = OnFailure;
+    }
+    R.Live -= OnFailure;
+  }
+  if (Left.When)
+    Run.Losses.push_back(Left);
+}
+
+} // namespace cudaleak::flow
