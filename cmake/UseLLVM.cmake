@@ -21,12 +21,16 @@ target_link_libraries(cudaleakLLVM INTERFACE LLVM)
 
 # Only code that uses LLVM is instrumented: the runtime checker is loaded into
 # programs that are not.
-option(CUDALEAK_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
-if(CUDALEAK_SANITIZE)
+set(CUDALEAK_SANITIZE "" CACHE STRING "Address (with UBSan), Thread, or nothing")
+if(CUDALEAK_SANITIZE STREQUAL "Thread")
+  set(sanitizers -fsanitize=thread)
+elseif(CUDALEAK_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr
                  -fno-sanitize-recover=all)
-  target_compile_options(cudaleakLLVM INTERFACE ${sanitizers} -g1
-                         -fsanitize=fuzzer-no-link)
+  target_compile_options(cudaleakLLVM INTERFACE -fsanitize=fuzzer-no-link)
+endif()
+if(CUDALEAK_SANITIZE)
+  target_compile_options(cudaleakLLVM INTERFACE ${sanitizers} -g1)
   target_link_options(cudaleakLLVM INTERFACE ${sanitizers})
 endif()
 

@@ -74,9 +74,12 @@ static bool isMapped(const Execution &Run, const Leak &L) {
 static Draft &start(Drafts &Out, const Execution &Run, const Leak &L,
                     Blame How) {
   const Acquisition &R = L.Of;
-  if (!R.Handle)
-    return Out.add(reportedAt(*R.Origin),
-                   R.Key.only() ? Run.nameOf(R.Key.only()) : "", R.Of);
+  if (!R.Handle) {
+    Draft &D = Out.add(reportedAt(*R.Origin),
+                       R.Key.only() ? Run.nameOf(R.Key.only()) : "", R.Of);
+    D.blames(Place(), How);
+    return D;
+  }
   const Place At =
       L.Part || R.Overwrites.empty() ? acquisitionOf(R) : reportedAt(*R.Origin);
   Draft &D =

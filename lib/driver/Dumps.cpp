@@ -6,6 +6,7 @@
 #include "flow/program/Program.h"
 #include "flow/summary/Print.h"
 #include "ir/Print.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/GlobPattern.h"
 
 using namespace llvm;
@@ -29,18 +30,24 @@ static void dump(const LinkedUnits &Units, const GlobPattern &IR,
   flow::CallGraph Calls(&Units.Link);
   NoChecks Watcher;
   flow::Program Whole(Calls, Units.Options, Watcher);
+  StringSet<> Printed;
   Units.ForEach([&](const ir::Unit &U) {
     for (const ir::Function &F : U.Functions) {
       if (!F.is(ir::Function::HasBody) || F.Name.empty())
         continue;
+      std::string Text;
+      raw_string_ostream Out(Text);
       if (IR.match(F.Name))
-        print(OS, F);
-      if (!Summaries.match(F.Name))
-        continue;
-      if (const flow::Summary *S = Whole.result(F).Summarised.get())
-        print(OS, F, *S);
-      else
-        OS << F.Name << " has no summary\n";
+        print(Out, F);
+      if (Summaries.match(F.Name)) {
+        if (const flow::Summary *S = Whole.result(F).Summarised.get())
+          print(Out, F, *S);
+        else
+          Out << F.Name << " has no summary\n";
+      }
+      // A file may have several commands, and a header several includers.
+      if (Printed.insert(Text).second)
+        OS << Text;
     }
     return true;
   });

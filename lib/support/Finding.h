@@ -71,7 +71,7 @@ struct Background {
 
 struct Finding {
   Location Where;
-  /// With its prefix: `cudaleak-leak-on-error`.
+  /// With its prefix, `cudaleak-`.
   std::string Check;
   std::string Message;
   /// The qualified name of the function or class that holds the fault.

@@ -1,4 +1,6 @@
 # GoogleTest units, one cudaleak_unittest for each library.
+cudaleak_unittest(FlowTests AlgebraTest.cpp CondTest.cpp VerifyTest.cpp
+                  LINK cudaleakSymbolic)
 cudaleak_unittest(ReportTests BaselineTest.cpp FormatsTest.cpp ReportTest.cpp
                   LINK cudaleakReport)
 cudaleak_unittest(YAMLTextTests YAMLTextTest.cpp

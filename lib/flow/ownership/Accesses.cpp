@@ -22,14 +22,21 @@ llvm::ArrayRef<const Conduct *> Accesses::local(uint64_t Slot) const {
   return Found->second;
 }
 
+std::vector<const Unit *> Accesses::otherUsers(const Field &Part) const {
+  std::vector<const Unit *> Result = calls().sharers(Part);
+  if (!recordOf(Part).IsExternal)
+    Result.push_back(Part.Parent);
+  llvm::erase(Result, &U);
+  return Result;
+}
+
 std::vector<const Conduct *> Accesses::everywhere(const Field &Part) const {
   std::vector<const Conduct *> Result = local(Part.Id);
-  for (const Unit *Other : calls().sharers(Part))
-    if (Other != &U)
-      llvm::copy_if(conducts(*Other), std::back_inserter(Result),
-                    [&](const Conduct *Each) {
-                      return Each->Treatments.contains(Part.Id);
-                    });
+  for (const Unit *Other : otherUsers(Part))
+    llvm::copy_if(conducts(*Other), std::back_inserter(Result),
+                  [&](const Conduct *Each) {
+                    return Each->Treatments.contains(Part.Id);
+                  });
   return Result;
 }
 

@@ -42,7 +42,10 @@ public:
 
   /// The functions of this unit that treat a slot in any way.
   llvm::ArrayRef<const Conduct *> local(uint64_t Slot) const;
-  /// Likewise for those of all units. This analyses the others.
+  /// The units besides this one whose functions may use a field. A struct that
+  /// is private to another file is met in the summaries of its functions.
+  std::vector<const Unit *> otherUsers(const Field &) const;
+  /// Like local(), for all units. This analyses the others.
   std::vector<const Conduct *> everywhere(const Field &) const;
 
   /// Whether a function of this unit treats a slot in one of these ways.

@@ -42,8 +42,7 @@ public:
       Out.Holdings.push_back(
           {R.Of, R.Anchor ? R.Anchor : R.Origin, R.Fields, Root});
     else if (!Root && R.Anchor == R.Origin)
-      Out.Holdings.push_back({R.Of, R.Origin, R.Fields, nullptr,
-                              R.Holder->userField() == R.Holder,
+      Out.Holdings.push_back({R.Of, R.Origin, R.Fields, nullptr, isDirect(R),
                               Names.variableOf(R.Holder) == Run.subject()});
   }
 
@@ -108,6 +107,12 @@ public:
   }
 
 private:
+  /// The latest holder may be just a copy. Ex) *Out = Node->Stream;
+  bool isDirect(const Acquisition &R) const {
+    const Term *Cell = Names.fieldOf(R.Holder) ? R.Holder : R.FirstHolder;
+    return Cell->userField() == Cell;
+  }
+
   void treat(const Term *T, Treatment How) {
     if (const Field *Part = Names.fieldOf(T))
       Out.Treatments[Part->Id] |= How;

@@ -34,16 +34,18 @@ public:
         Teardown(Teardown),
         OwnerCleansUp(Teardown && Index.conduct(*Teardown).CleansUp) {}
 
-  /// A function that does release the field explains more than one that may.
+  /// A function that does release the field explains more than one that may,
+  /// and one that makes the call itself more than its callers.
   std::optional<Custody> among(const auto &Candidates) const {
-    std::optional<Custody> First;
-    for (const Conduct *Each : Candidates) {
-      const std::optional<Custody> Found = by(*Each);
-      if (Found && Found->What == Custody::Kind::Released)
-        return Found;
-      First = First ? First : Found;
-    }
-    return First;
+    auto Rank = [](const Custody &C) {
+      return !C.Release ? 0 : C.Release->At->Inner ? 1 : 2;
+    };
+    std::optional<Custody> Best;
+    for (const Conduct *Each : Candidates)
+      if (const std::optional<Custody> Found = by(*Each);
+          Found && (!Best || Rank(*Found) > Rank(*Best)))
+        Best = Found;
+    return Best;
   }
 
 private:
@@ -195,7 +197,7 @@ static Custody custodyOfThread(const Accesses &Index, const Holding &H) {
 static std::optional<Custody> custodyElsewhere(const Accesses &Index,
                                                const Field &Part,
                                                const Acquittal &Search) {
-  for (const Unit *Other : Index.calls().sharers(Part)) {
+  for (const Unit *Other : Index.otherUsers(Part)) {
     if (const std::optional<Custody> Found =
             Search.among(Index.conducts(*Other)))
       return Found;
