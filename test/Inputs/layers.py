@@ -24,5 +24,7 @@ includes = [
     if (base / name).exists()
 ]
 assert includes, "no include was found"
-upward = [f"{file} includes {other}" for file, other in includes if level_of(other) > level_of(file)]
+upward = [
+    f"{file} includes {other}" for file, other in includes if level_of(other) > level_of(file)
+]
 sys.exit("\n".join(upward) or 0)

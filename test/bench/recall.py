@@ -44,6 +44,8 @@ CALL = re.compile(r"(?:::)?(?:\w+::)*\b(\w+?)(?:_v\d)?\s*\(")
 # A type before the name makes it a declaration.
 TYPE_BEFORE = re.compile(r"\b(?!(?:return|else|do)\b)\w+\s+$")
 MEMBER_BEFORE = re.compile(r"(?:\.|->)\s*$")
+# As in `pools[i].get()->`, `Memory<T>::` or `(*owner).`.
+RECEIVER = re.compile(r"(?:(?:\w++(?:<[^<>;]*>)?|\([^();]*\)|\[[^]]*\])+(?:\.|->|::)\s*)+$")
 MARKER = "CUDALEAK_RECALL_"
 
 # A file, and the text that it seems to have.
@@ -56,12 +58,15 @@ class Release:
 
     nouns: tuple[str, ...]
     argument: int | None
+    # It is the project's own.
+    is_wrapper: bool = False
 
 
 @dataclass(frozen=True)
 class Call:
     file: Path
     line: int
+    column: int
     span: tuple[int, int]
     name_offset: int
     handle_span: tuple[int, int] | None
@@ -128,11 +133,16 @@ def argument_spans(code: str, start: int) -> list[tuple[int, int]]:
     return []
 
 
-def find_calls(file: Path) -> Iterator[Call]:
+def code_of(file: Path) -> str:
+    """The text, with comments, strings and directives blanked."""
+    return NOT_CODE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), read(file))
+
+
+def find_calls(file: Path, releases: dict[str, Release]) -> Iterator[Call]:
     """The calls outside comments, strings and directives, whether or not they are compiled."""
-    code = NOT_CODE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), read(file))
+    code = code_of(file)
     for match in CALL.finditer(code):
-        release = read_releases().get(match[1])
+        release = releases.get(match[1])
         before = code[max(0, match.start() - 80) : match.start()]
         if not release or TYPE_BEFORE.search(before):
             continue
@@ -143,15 +153,23 @@ def find_calls(file: Path) -> Iterator[Call]:
         # cudaFree(0) starts the runtime, and releases nothing.
         if handle and code[slice(*handle)].strip() in ("0", "NULL", "nullptr"):
             continue
+        start = match.start()
+        if release.is_wrapper and (receiver := RECEIVER.search(before)):
+            start -= len(receiver[0])
         line = code.count("\n", 0, match.start()) + 1
-        span = (match.start(), arguments[-1][1] + 1)
-        yield Call(file, line, span, match.start(1), handle, release)
+        column = match.start(1) - code.rfind("\n", 0, match.start(1))
+        span = (start, arguments[-1][1] + 1)
+        yield Call(file, line, column, span, match.start(1), handle, release)
 
 
 def delete(call: Call, is_pasted: bool) -> str | None:
     """The file's text, with the same lines, where the call does nothing and succeeds."""
     text = read(call.file)
     start, end = call.span
+    # A macro may stand for a statement, which has no type.
+    before = code_of(call.file)[:start].rstrip()
+    if call.release.is_wrapper and before.endswith((*";{}):", "else")) and text[end] == ";":
+        return text[:start] + "(void)0" + "\n" * text.count("\n", start, end) + text[end:]
     if not is_pasted and not MEMBER_BEFORE.search(text[:start][-80:]):
         return f"{text[:start]}((__typeof__({text[start:end]}))0){text[end:]}"
     # The name has to stay, as in `pfn_##call` or `api->call`, so the call loses its handle.
@@ -203,7 +221,9 @@ class Project:
             for file in files:
                 if str(file).startswith(f"{self.build.parent}/"):
                     self.includers.setdefault(file, []).append(source)
-        self.calls = {file: list(find_calls(file)) for file in sorted(self.includers)}
+        self.calls = {
+            file: list(find_calls(file, read_releases())) for file in sorted(self.includers)
+        }
 
     def run(
         self, command: list[str], change: Change | None = None, folder: str | None = None
