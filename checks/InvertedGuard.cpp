@@ -84,7 +84,16 @@ class InvertedGuard : public Check {
     // A flag that the destructor wants set may just be one that nobody sets,
     // unless it is set for a handle that is borrowed.
     auto IsInverted = [&](const Guard &By) {
-      return By.WantsZero ||
+      // Ex) if (IsPinned) {} else cudaFree(Data);, which is right for device
+      // memory.
+      const bool FreesOthers =
+          llvm::any_of(In.Story.Lives, [&](const Life &Other) {
+            return llvm::any_of(Other.Run->Book.Effects, [&](const Effect &E) {
+              return E.K == Effect::Release && E.On->K == Term::Handle &&
+                     E.By.At == By.At;
+            });
+          });
+      return (By.WantsZero && !FreesOthers) ||
              llvm::any_of(In.Story.Lives, [&](const Life &Other) {
                return llvm::is_contained(Other.Run->Book.BorrowedReleases,
                                          By.At);

@@ -31,7 +31,7 @@ public:
     const auto Hazard =
         llvm::find_if(Effects, [&](const Effect &E) { return isHazard(E); });
     if (Hazard == Effects.end() || (!isSwept(*Hazard) && startsRuntime()) ||
-        !mayBeFullAtExit())
+        !mayBeFullAtExit(*Hazard))
       return;
     Draft &D = Out.addIn(G.Name, {&Index.unit(), G.Site}, G.Name, Hazard->Of);
     if (isSwept(*Hazard)) {
@@ -88,15 +88,31 @@ private:
            Index.calls().touchesToolkit(*Initializer->Of);
   }
 
+  /// Whether the object is handed out, and has a method that fills it and none
+  /// that empties it. Ex) static Device &get() { return Instance; }
+  bool isFilledByUsers(const Effect &Hazard) const {
+    const Term *Part = Hazard.On ? Hazard.On->userField() : nullptr;
+    if (!Part ||
+        llvm::none_of(Index.mentioning(G.Id, Index.unit()),
+                      [&](const Conduct *R) { return R->does(Exposes, G.Id); }))
+      return false;
+    const uint64_t Id = Part->field().Id;
+    return Index.any(Id, Fills) &&
+           llvm::none_of(Index.local(Id), [&](const Conduct *R) {
+             return R->does(Empties, Id) && !R->does(Fills, Id) &&
+                    !R->Of->is(Function::Destructor);
+           });
+  }
+
   /// Whether something fills the object, and nothing is there to empty it.
-  bool mayBeFullAtExit() const {
-    const bool MainFills = Index.main() && Index.main()->treats(G.Id, Fills);
-    auto Empties = [&](const Conduct *R) {
-      return R != &Destructor && R->treats(G.Id, Releases) &&
-             !R->treats(G.Id, Fills | Assigns);
+  bool mayBeFullAtExit(const Effect &Hazard) const {
+    const bool MainFills = Index.main() && Index.main()->does(Fills, G.Id);
+    auto IsCloser = [&](const Conduct *R) {
+      return R != &Destructor && R->does(Empties, G.Id) &&
+             !R->does(Fills | Assigns, G.Id);
     };
-    return Index.any(G.Id, Fills | Assigns) &&
-           (MainFills || llvm::none_of(Index.local(G.Id), Empties));
+    return (Index.any(G.Id, Fills | Assigns) || isFilledByUsers(Hazard)) &&
+           (MainFills || llvm::none_of(Index.local(G.Id), IsCloser));
   }
 
   const Accesses &Index;

@@ -22,6 +22,19 @@ class LeakOnError : public Check {
                 " on that path, or give it to an owner whose destructor does");
     }
   }
+
+  // Ex) An `open` that fails before it sets the flag that the destructor tests.
+  void checkSlots(const SlotFacts &In, Drafts &Out) const override {
+    for (const Remnant &Left : In.Remnants) {
+      if (!Left.NeedsFailure)
+        continue;
+      Draft &D =
+          addHolding(Out, *Left.Of, Left.Of->Slots[0], Blame::OnlyOnFailure);
+      D.say(D.resource() + " leaks" + noteClient(D, Left).phrase(),
+            "call " + D.remedy() +
+                " on that path, or let the teardown release what is there");
+    }
+  }
 };
 
 } // namespace

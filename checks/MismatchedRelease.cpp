@@ -34,16 +34,34 @@ bool getsOthers(const Execution &Run, const Conflict &C) {
 /// be beyond the analysis. Ex) if (isPinned(P)) cudaFreeHost(P); else
 /// cudaFree(P);
 bool mayBeRuledOut(const Execution &Run, const Conflict &C) {
-  if (C.On->K != Term::Handle)
-    return C.When.dependsOn(isOpaqueTest);
-  return Run.withoutFailure(Run.Book.of(C.On).Released) &&
-         Run.withoutFailure(C.When);
+  if (C.On->K != Term::Handle && !C.Earlier)
+    return C.When.dependsOn(isOpaqueTest) && Run.Book.Freed.contains(C.On);
+  const Acquisition &R = C.Earlier
+                             ? *llvm::find_if(Run.Book.Acquisitions,
+                                              [&](const Acquisition &Each) {
+                                                return Each.Origin == C.Earlier;
+                                              })
+                             : Run.Book.of(C.On);
+  const Cond Right = R.Released | (R.givenUp() & R.Live);
+  return (Run.withoutFailure(R.Released) && Run.withoutFailure(C.When)) ||
+         (!Run.withoutFailure(C.When) &&
+          C.When.implies(Right.exists([](const Variable &V) {
+            return V.Otherwise == NoFailure &&
+                   (V.Subject->IsInternal || V.Subject->K == Term::Initial);
+          })));
 }
 
 void checkConflict(const Execution &Run, const Conflict &C, Drafts &Out) {
   if (mayBeRuledOut(Run, C))
     return;
   Draft &D = addConflict(Out, Run, C, reportedAt(*C.At)).first;
+  if (C.Earlier) {
+    const llvm::StringRef Name = Run.nameOf(C.On);
+    return D.say("registered host memory" +
+                     (Name.empty() ? "" : " " + quoted(Name)) +
+                     " is released with " + calleeOf(*C.At),
+                 "undo the registration, and leave the memory to its owner");
+  }
   if (C.On->K != Term::Handle) {
     const llvm::StringRef Name = Run.nameOf(C.On);
     return D.say("host memory" + (Name.empty() ? "" : " " + quoted(Name)) +
@@ -81,12 +99,12 @@ class MismatchedRelease : public Check {
     for (auto [H, Verdict] : llvm::zip_equal(In.Own.Holdings, In.Custodies)) {
       if (Verdict.What != Custody::Kind::Misfit)
         continue;
-      const Trace &Call = *Verdict.Release->At;
-      Draft &D = Out.addIn(recordOf(*Verdict.Part).Name, reportedAt(Call),
-                           Verdict.Part->Name, H.Of);
+      const Trace &Call = *Verdict.Deed->At;
+      Draft &D = Out.addIn(recordOf(*Verdict.In->field()).Name,
+                           reportedAt(Call), Verdict.In->field()->Name, H.Of);
       D.blames(reportedAt(*H.Origin), Blame::FaultyRelease);
       D.noteAcquisition(*H.Origin);
-      D.restsOn(*Verdict.Part);
+      D.restsOn(*Verdict.In->field());
       sayWrongRelease(D, Call);
       offerRename(D, Call, *H.Of);
     }

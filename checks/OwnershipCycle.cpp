@@ -62,8 +62,10 @@ private:
       llvm::function_ref<void(const Memory::Cell &, Cond, const Term *)> Visit)
       const {
     Run.Mem.forEachCell(Object, [&](const Memory::Cell &C) {
-      const bool Owns = C.Address->K == Term::Field &&
-                        C.Address->field().Of == Field::Kind::Owning;
+      const bool Owns =
+          C.Address->K == Term::Field &&
+          llvm::is_contained({Field::Kind::Owning, Field::Kind::Elements},
+                             C.Address->field().Of);
       for (auto [Guard, T] : C.Holds)
         if (T->K == Term::Handle || (Owns && T->object()->K == Term::Heap))
           Visit(C, Guard, T->object());

@@ -27,28 +27,47 @@ void sayOverwritten(Draft &D) {
 /// and the destructor sets nothing up for its releases.
 bool canReleaseInDestructor(const Accesses &Index, const Holding &H,
                             const Custody &Verdict) {
-  const Field &Part = *Verdict.Part;
+  const Field &Part = *Verdict.In->field();
   const Record &Owner = recordOf(Part);
-  return Verdict.By && Verdict.By->is(Function::Destructor) &&
-         Owner.DestructorEntry && H.IsDirect && Part.StartsNull &&
-         H.Of->canRelease(Part.Type) && !H.Origin->Inner &&
-         !contextUseOf(Index.conduct(*Verdict.By)).Guard &&
+  return Verdict.By && Verdict.By->Of->is(Function::Destructor) &&
+         recordOf(*Verdict.By->Of).Id == Owner.Id &&
+         Verdict.In->Path.size() == 1 && Owner.DestructorEntry && H.IsPlain &&
+         !H.IsKeyed && Part.StartsNull && H.Of->canRelease(Part.Type) &&
+         !H.Origin->Inner && !contextUseOf(*Verdict.By).Guard &&
          !Owner.CopiesMembers && !Owner.MoveConstructor &&
-         !Owner.MoveAssignment && !Index.any(Part.Id, Assigns | Releases);
+         !Owner.MoveAssignment && !Index.any(Part.Id, Assigns | Empties);
+}
+
+/// Ex) void shutDown() { cudaFree(Table); Table = Workspace = nullptr; }
+void checkGlobal(const Holding &H, const Custody &Verdict, Drafts &Out) {
+  Draft &D = addHolding(Out, H, *Verdict.In, Blame::OwnerForgets);
+  D.note(placeOf(*Verdict.Shown),
+         "this releases other handles that are made with it, and not this one");
+  D.say(D.resource() + " is not released by " + quoted(Verdict.Shown->Name),
+        "call " + D.remedy() + " there");
 }
 
 void checkHolding(const SlotFacts &In, const Holding &H, const Custody &Verdict,
                   Drafts &Out) {
-  const Field &Part = *Verdict.Part;
-  const Record &Owner = recordOf(Part);
-  Draft &D = addHolding(Out, H, Owner.Name, Part.Name, Blame::OwnerForgets);
+  const Field &Part = *Verdict.In->field();
+  Draft &D = addHolding(Out, H, *Verdict.In, Blame::OwnerForgets);
+  if (Verdict.What == Custody::Kind::Cleared) {
+    const Place At = Verdict.Deed->At ? reportedAt(*Verdict.Deed->At) : Place();
+    D.note(At ? At : placeOf(*Verdict.Shown),
+           "it is dropped here, so no later teardown can release it");
+    return D.say(D.resource() + " is dropped by " +
+                     quoted(Verdict.Shown->Name, "a lambda") +
+                     " without being released",
+                 "call " + D.remedy() + " before it is dropped");
+  }
   sayForgotten(D);
-  if (H.ThreadLocal)
+  if (H.root())
     return;
-  D.note(Verdict.By ? placeOf(*Verdict.By) : Place{Part.Parent, Owner.Site},
+  D.note(Verdict.Shown ? placeOf(*Verdict.Shown)
+                       : Place{Verdict.Of->In, Verdict.Of->Of->Site},
          DoesNotRelease);
   if (canReleaseInDestructor(In.Index, H, Verdict))
-    D.offerFix({Part.Parent, Owner.DestructorEntry},
+    D.offerFix({Part.Parent, recordOf(Part).DestructorEntry},
                "if (" + Part.Name + ") " + H.Of->Resource.Release + "(" +
                    Part.Name + ");");
 }
@@ -57,19 +76,33 @@ void checkHolding(const SlotFacts &In, const Holding &H, const Custody &Verdict,
 /// it, and only the destructor empties it.
 bool isAlwaysFull(const Accesses &Index, const Function &Filler,
                   const Field &Part, llvm::ArrayRef<const Conduct *> Users) {
-  auto Empties = [&](const Conduct *R) {
-    return R->treats(Part.Id, Releases) && !R->treats(Part.Id, Fills) &&
-           !R->Of->is(Function::Destructor);
+  auto IsCloser = [&](const Conduct *R) {
+    return R->does(Empties, Part.Id) && !R->does(Fills, Part.Id) &&
+           R->Of->is(Function::Public) && !R->Of->is(Function::Destructor);
   };
-  auto FillsIfConstructor = [&](uint32_t Method) {
-    if (!Filler.Parent->Functions[Method].is(Function::Constructor))
-      return true;
+  auto Constructors =
+      llvm::make_filter_range(recordOf(Filler).Methods, [&](uint32_t Method) {
+        return Filler.Parent->Functions[Method].is(Function::Constructor);
+      });
+  auto FillsIt = [&](uint32_t Method) {
     const Conduct *R = Index.conduct(*Filler.Parent, Method);
-    return R && R->treats(Part.Id, Fills);
+    return R && R->does(Fills, Part.Id);
   };
   return Filler.is(Function::HasThis) && Filler.is(Function::Public) &&
-         llvm::none_of(Users, Empties) &&
-         llvm::all_of(recordOf(Filler).Methods, FillsIfConstructor);
+         llvm::none_of(Users, IsCloser) && !Constructors.empty() &&
+         llvm::all_of(Constructors, FillsIt);
+}
+
+/// The part of \p Origin, an acquisition of \p Filler, that starts where the
+/// field is named.
+const Trace &namingCall(const Accesses &Index, const Conduct &Filler,
+                        const Trace &Origin) {
+  for (const Conduct *Each : Index.conducts(*Filler.Of->Parent))
+    for (const Holding &H : Each->Holdings)
+      for (const Trace *T = &Origin; T; T = T->Inner)
+        if (T == H.Origin && H.NumInner == 0)
+          return *T;
+  return Origin;
 }
 
 /// Reports a field that is filled again, if the code shows that it holds a
@@ -78,7 +111,7 @@ void checkRefill(const SlotFacts &In, const Refill &Again, Drafts &Out) {
   const Field &Part = *Again.Part;
   const Function &Filler = *In.Own.Of;
   llvm::SmallVector<uint64_t> Renewed;
-  for (auto [Id, How] : In.Own.Treatments)
+  for (auto [Id, How] : In.Own.Ways)
     if (How & Renews)
       Renewed.push_back(Id);
   if (Renewed.empty() && !Again.IsTested && !Filler.is(Function::HasThis))
@@ -90,27 +123,41 @@ void checkRefill(const SlotFacts &In, const Refill &Again, Drafts &Out) {
     // Ex) `create` fills Input and Output. `resize` frees Input, and fills
     // both.
     const bool FillsRenewedField = llvm::any_of(Renewed, [&](uint64_t Id) {
-      return R.treats(Id, Fills) && !R.treats(Id, Renews);
+      return R.does(Fills, Id) && !R.does(Renews, Id);
     });
-    return &R != &In.Own && (Again.IsTested || FillsRenewedField ||
-                             (IsAlwaysFull && R.Of->is(Function::Constructor)));
+    return &R != &In.Own &&
+           ((Again.IsTested && !Again.IsByCallee) || FillsRenewedField ||
+            (IsAlwaysFull && R.Of->is(Function::Constructor)));
   };
-  const Holding *First = nullptr;
-  for (const Conduct *R : Users)
-    for (const Holding &H : R->Holdings)
-      if (!First && H.IsDirect && H.Of->Id == Again.Of->Id &&
-          H.Fields.back()->Id == Part.Id && RunsFirst(*R))
-        First = &H;
+  const Trace *First = nullptr;
+  const Conduct *FirstFiller = nullptr;
+  for (const Conduct *R : Users) {
+    const Access *Fill = R->find(Fills, [&](const Access &A) {
+      return A.Of.field() && A.Of.field()->Id == Part.Id && A.Of.Hops == 0 &&
+             A.Resource->Id == Again.Of->Id;
+    });
+    if (!First && Fill && RunsFirst(*R))
+      std::tie(First, FirstFiller) =
+          std::pair(&namingCall(In.Index, *R, *Fill->At), R);
+  }
   // A field that nothing releases is not owned, or is reported for that.
-  if (!First || llvm::none_of(Users, [&](const Conduct *R) {
-        return R->treats(Part.Id, Releases);
-      }))
+  if (!First ||
+      llvm::none_of(
+          Users, [&](const Conduct *R) { return R->does(Empties, Part.Id); }) ||
+      (Again.IsByCallee && !FirstFiller->Of->is(Function::Constructor)))
     return;
-  Draft &D = Out.add(reportedAt(*Again.Origin), Part.Name, Again.Of);
-  D.blames(reportedAt(*Again.Origin), Blame::OwnerOverwrites);
-  D.note(reportedAt(*First->Origin),
-         "the field gets the handle that is lost here");
-  D.noteAcquisition(*Again.Origin);
+  // Of several functions that may have filled it, it is not known which did.
+  const bool IsFirstKnown = FirstFiller->Of->is(Function::Constructor) &&
+                            FirstFiller->Of->Parent == Filler.Parent;
+  const Place Second = reportedAt(*Again.Origin);
+  const Trace &Lost = IsFirstKnown ? *First : *Again.Origin;
+  Draft &D = Out.add(reportedAt(Lost), Part.Name, Again.Of);
+  D.blames(reportedAt(Lost), Blame::OwnerOverwrites);
+  if (!IsFirstKnown)
+    D.note(reportedAt(*First), "the field gets the handle that is lost here");
+  D.noteAcquisition(Lost);
+  if (IsFirstKnown)
+    D.note(Second, "it is overwritten here");
   D.restsOn(Part);
   sayOverwritten(D);
 }
@@ -132,32 +179,14 @@ bool isObjectsRegistration(const ClassFacts &In, const Life &Played,
          !siblingCloses(In.Index.calls(), *Played.Method, *R.Of);
 }
 
-/// Whether the destructor means to release the field, but does not as the
-/// constructor leaves the object. Ex) ~Plan() { if (IsReady)
-/// cufftDestroy(Handle); }
-bool isReleasedOnlyInOtherState(const ClassFacts &In, const Life &Played,
-                                const Acquisition &R) {
-  return Played.Method->is(Function::Constructor) && R.Anchor &&
-         R.Fields.size() == 1 &&
-         In.Story.Destroy->treats(R.Fields[0]->Id, Releases) &&
-         recordOf(*R.Fields[0]).Id == In.Story.Class->Id &&
-         !R.Holder->root()->IsInternal &&
-         !R.Holder->anyPart([](const Term &T) { return T.K == Term::Initial; });
-}
-
 void checkLife(const ClassFacts &In, const Life &Played, Drafts &Out) {
   for (const Acquisition &R : Played.Run->Book.Acquisitions) {
-    if (!Played.outlives(R) || isCalleesFault(In.Index.calls(), nullptr, R))
+    if (!Played.outlives(R) || isCalleesFault(In.Index.calls(), nullptr, R) ||
+        !isObjectsRegistration(In, Played, R))
       continue;
-    const bool IsRegistration = isObjectsRegistration(In, Played, R);
-    if (!IsRegistration && !isReleasedOnlyInOtherState(In, Played, R))
-      continue;
-    const Trace &Origin = IsRegistration ? *R.Origin->Inner : *R.Anchor;
-    Draft &D = Out.add(reportedAt(Origin),
-                       IsRegistration ? "" : R.Fields[0]->Name, R.Of);
-    D.blames(IsRegistration ? Place() : reportedAt(Origin),
-             Blame::OwnerForgets);
-    D.noteAcquisition(Origin);
+    Draft &D = Out.add(reportedAt(*R.Origin->Inner), "", R.Of);
+    D.blames(Place(), Blame::OwnerForgets);
+    D.noteAcquisition(*R.Origin->Inner);
     D.note(placeOf(In.Index.unit().Functions[In.Story.Class->Destructor]),
            DoesNotRelease);
     sayForgotten(D);
@@ -210,14 +239,27 @@ class UnreleasedMember : public Check {
 
   void checkSlots(const SlotFacts &In, Drafts &Out) const override {
     for (auto [H, Verdict] : llvm::zip_equal(In.Own.Holdings, In.Custodies))
-      if (Verdict.What == Custody::Kind::Forgotten && Verdict.Part)
+      if (!Verdict.isFault() || Verdict.What == Custody::Kind::Misfit ||
+          H.Appended)
+        continue;
+      else if (H.root() && !H.root()->IsThreadLocal)
+        checkGlobal(H, Verdict, Out);
+      else if (Verdict.In->field())
         checkHolding(In, H, Verdict, Out);
+    for (const Remnant &Left : In.Remnants) {
+      if (Left.NeedsFailure)
+        continue;
+      Draft &D =
+          addHolding(Out, *Left.Of, Left.Of->Slots[0], Blame::OwnerForgets);
+      noteClient(D, Left);
+      sayForgotten(D);
+    }
     for (const Refill &Again : In.Own.Refills)
       checkRefill(In, Again, Out);
   }
 
   void checkClass(const ClassFacts &In, Drafts &Out) const override {
-    if (!In.Story.Class->IsImmortal)
+    if (!isImmortal(*In.Story.Class, {}, In.Story.Destroy->CleansUp))
       for (const Life &Played : In.Story.Lives)
         checkLife(In, Played, Out);
     // A move that leaves two owners has a worse fault.

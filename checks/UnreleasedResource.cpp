@@ -3,6 +3,7 @@
 /// Reports a handle that is lost on a path where nothing fails.
 
 #include "checks/support/Check.h"
+#include "flow/ownership/Allocators.h"
 
 namespace cudaleak::checks {
 
@@ -43,16 +44,37 @@ class UnreleasedResource : public Check {
     }
   }
 
-  // Ex) thread_local cudaStream_t Stream;
   void checkSlots(const SlotFacts &In, Drafts &Out) const override {
     for (auto [H, Verdict] : llvm::zip_equal(In.Own.Holdings, In.Custodies)) {
-      if (Verdict.What != Custody::Kind::Forgotten || Verdict.Part)
+      if (Verdict.What != Custody::Kind::Forgotten || !H.root())
         continue;
-      Draft &D = addHolding(Out, H, In.Own.Of->Name, H.ThreadLocal->Name,
-                            Blame::Dropped);
-      D.say(D.resource() + " is not released when its thread ends",
-            "keep it in a thread-local owner whose destructor calls " +
-                D.remedy());
+      // Ex) static std::vector<cudaEvent_t> Trace; ... Trace.push_back(Mark);
+      if (H.Appended) {
+        Draft &D = addHolding(Out, H, *Verdict.In, Blame::Dropped);
+        D.say("each call adds " + H.Of->Resource.Noun + " to " +
+                  quoted(H.root()->Name) + ", which never loses one",
+              "release and remove the elements that are no longer needed");
+      } else if (H.root()->IsThreadLocal && !Verdict.In->field()) {
+        Draft &D = addHolding(Out, H, *Verdict.In, Blame::Dropped);
+        D.say(D.resource() + " is not released when its thread ends",
+              "keep it in a thread-local owner whose destructor calls " +
+                  D.remedy());
+      }
+    }
+  }
+
+  void checkUnit(const Accesses &Index, Drafts &Out) const override {
+    for (const BrokenAllocator &Each : brokenAllocators(Index)) {
+      const Summary::Handover &Given = *Each.Gives;
+      Draft &D = Out.addIn(Each.Allocate->Name, reportedAt(*Given.Origin),
+                           Given.Name, Given.Of);
+      D.noteAcquisition(*Given.Origin);
+      D.note(placeOf(*Each.Deallocate),
+             "this takes it back, and neither releases nor keeps it");
+      D.restsOnClassOf(*Each.Allocate);
+      D.say(D.resource() + " is not released by " +
+                quoted(Each.Deallocate->Name),
+            "call " + D.remedy() + " there");
     }
   }
 };

@@ -53,10 +53,11 @@ public:
       std::vector<Custody> &Custodies =
           Reported.emplace_back(&Seen, std::vector<Custody>()).second;
       for (const Holding &H : Each->Holdings)
-        Custodies.push_back(custodyOf(Index, H, F));
+        Custodies.push_back(custodyOf(Index, H, *Each));
       Found.addFromPaths(Seen.Found, F);
       Found.add(runAll(F.Name, &Check::checkSlots,
-                       SlotFacts{Index, *Each, Custodies}),
+                       SlotFacts{Index, *Each, Custodies,
+                                 playClients(Index, *Each, Custodies)}),
                 [&](Draft &D) { D.restsOnClassOf(F); });
     }
     if (!Whole.results(U).empty()) {

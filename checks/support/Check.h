@@ -8,7 +8,7 @@
 
 #include "checks/support/Explain.h"
 #include "checks/support/Leaks.h"
-#include "flow/ownership/Custody.h"
+#include "flow/ownership/Clients.h"
 #include "flow/ownership/Lives.h"
 
 namespace cudaleak::checks {
@@ -26,6 +26,8 @@ struct SlotFacts {
   const Conduct &Own;
   /// One for each of Own.Holdings.
   llvm::ArrayRef<Custody> Custodies;
+  /// Those of them that a client loses, although there is a release.
+  llvm::ArrayRef<Remnant> Remnants;
 };
 
 /// One class that has a destructor, with the lives of its objects.

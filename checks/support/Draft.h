@@ -21,6 +21,8 @@ enum class Blame : uint8_t {
   FaultyRelease,
   OwnerForgets,
   OwnerOverwrites,
+  /// The object that holds its owner does not tear that down.
+  OuterForgets,
   Dropped,
   Overwritten,
   OnlyOnFailure,

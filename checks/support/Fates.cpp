@@ -33,6 +33,13 @@ static std::string nameOf(const Field &Part) {
   return recordOf(Part).Name + "::" + Part.Name;
 }
 
+/// Whether callers can tell which key it is, from what they pass or get.
+static bool comesFromParameter(const Value &Key) {
+  return llvm::any_of(Key, [](const Alternative &A) {
+    return A.Is->K == Term::Param || A.Is->K == Term::Handle;
+  });
+}
+
 static OpenFate emptyFate(const Execution &Run, const Family &Of,
                           const Trace *Origin) {
   return {{.Calls = callsOf(Origin),
@@ -70,8 +77,11 @@ public:
                       : Run.F.is(Function::Main) ? Tracked & Run.Spins
                                                  : Tracked - Run.Finishes;
     readHandover(Kept - Run.Spins, Withheld, Holding);
-    add({Kind::StaysInScope}, Kept & Run.Spins);
-    add({Kind::ProcessEnds}, (R.Live - Run.exits().all()) | (Tracked - Kept));
+    // These would only distract from what happens on other paths.
+    if (Out.Known.Disposals.empty() && !Out.Faulty && !Out.Held) {
+      add({Kind::StaysInScope}, Kept & Run.Spins);
+      add({Kind::ProcessEnds}, (R.Live - Run.exits().all()) | (Tracked - Kept));
+    }
     if (Run.IsPruned)
       Out.Known.add(givenUp({Reason::ComplexFunction}));
     return std::move(Out);
@@ -138,6 +148,9 @@ private:
            .Where = reportedAt(*R.Anchor).location(),
            .Holder = nameOf(*Part)},
           Paths);
+    } else if (!R.Handle && !R.isScope() && !Withheld &&
+               !comesFromParameter(R.Key)) {
+      add(givenUp({Reason::CallersKey}), Paths);
     } else if (Withheld) {
       add(givenUp(*Withheld), Paths);
     } else {
@@ -173,7 +186,8 @@ std::vector<OpenFate> openFates(const Execution &Run, const Summary *Summarised,
       Withheld[Each.Origin] = Each.Because;
   llvm::SmallDenseMap<const Trace *, size_t> Held;
   for (auto [Index, H] : llvm::enumerate(Holdings))
-    Held[H.Origin] = Index;
+    if (H.NumInner == 0)
+      Held[H.Origin] = Index;
   auto Find = [](const auto &Table, auto Key) {
     const auto Found = Table.find(Key);
     return Found == Table.end() ? std::nullopt : std::optional(Found->second);
@@ -186,7 +200,7 @@ std::vector<OpenFate> openFates(const Execution &Run, const Summary *Summarised,
           FateReader(Run, R).read(Losses.lookup(&R), Find(Lost.Exempt, &R),
                                   Summarised ? Find(Withheld, R.Origin)
                                              : Cause{Reason::ComplexFunction},
-                                  Find(Held, R.Anchor ? R.Anchor : R.Origin)));
+                                  Find(Held, R.Origin)));
   for (const flow::Withheld &Each : Run.Book.WithheldByCallees) {
     Fate &Known =
         Result.emplace_back(emptyFate(Run, *Each.Of, Each.Origin)).Known;
@@ -203,20 +217,27 @@ std::vector<OpenFate> openFates(const Execution &Run, const Summary *Summarised,
 /// Fills in \p O, which says on which kinds of path the handle is left in a
 /// field.
 static Disposal withCustody(Disposal O, const Custody &Verdict) {
-  O.What = Verdict.What == Custody::Kind::Unknown ? Kind::GivenUp
-           : Verdict.isFault()                    ? Kind::ToField
-                                                  : Kind::ToOwner;
+  const Field *Part = Verdict.In->field();
+  const Global *Root = Verdict.In->Root;
+  O.What =
+      Verdict.Why == Reason::InGlobal && Verdict.What == Custody::Kind::Unknown
+          ? Kind::ToGlobal
+      : Verdict.What == Custody::Kind::Unknown ? Kind::GivenUp
+      : Verdict.isFault()                      ? Kind::ToField
+                                               : Kind::ToOwner;
   O.Why = Verdict.Why;
-  O.Holder = Verdict.Part ? nameOf(*Verdict.Part) : "";
-  if (Verdict.isFault())
+  O.Holder = Root ? Root->Name : nameOf(*Part);
+  if (Verdict.isFault() || O.What == Kind::ToGlobal)
     return O;
-  if (Verdict.By)
-    O.Function = Verdict.By->Name;
-  if (const Place At = Verdict.Release ? reportedAt(*Verdict.Release->At)
-                       : Verdict.By    ? placeOf(*Verdict.By)
-                       : Verdict.Part  ? Place{Verdict.Part->Parent,
-                                               recordOf(*Verdict.Part).Site}
-                                       : Place())
+  if (Verdict.Shown)
+    O.Function = Verdict.Shown->Name;
+  const Place Deed = Verdict.Deed && Verdict.Deed->At
+                         ? reportedAt(*Verdict.Deed->At)
+                         : Place();
+  if (const Place At = Deed            ? Deed
+                       : Verdict.Shown ? placeOf(*Verdict.Shown)
+                       : Part ? Place{Part->Parent, recordOf(*Part).Site}
+                              : Place())
     O.Where = At.location();
   return O;
 }

@@ -71,6 +71,21 @@ static bool isMapped(const Execution &Run, const Leak &L) {
          });
 }
 
+static bool releasesKeys(const Accesses &Index, KeyUse Map) {
+  return llvm::any_of(
+      Index.mentioning(Map.Slot, *Map.In), [&](const Conduct *Each) {
+        return Each->GaveUp ||
+               Each->find(Empties | Lends | Shares | Exposes,
+                          [&](const Access &A) {
+                            const bool IsInMap =
+                                (A.Of.Root && A.Of.Root->Id == Map.Slot) ||
+                                (A.Of.field() && A.Of.field()->Id == Map.Slot);
+                            return IsInMap && !A.Of.Path.empty() &&
+                                   A.Of.Path.back()->Name == "first";
+                          });
+      });
+}
+
 static Draft &start(Drafts &Out, const Execution &Run, const Leak &L,
                     Blame How) {
   const Acquisition &R = L.Of;
@@ -118,25 +133,58 @@ ExplainedLeak addLeak(Drafts &Out, const Execution &Run, const Leak &L,
     D.onlyIf([Id = R.Of->Id](
                  const Accesses &Index) { return !Index.any(Id, Recovers); },
              Reason::Recovered);
+  // Ex) for (const auto &[Block, Bytes] : Sizes) cudaFree(Block);
+  for (const KeyUse Map : R.KeyOf)
+    D.onlyIf([Map](const Accesses &Index) { return !releasesKeys(Index, Map); },
+             Reason::KeysReleased);
   if (R.Handle)
     offerRelease(D, Run, L);
   return {D, Why, static_cast<bool>(Release)};
 }
 
-Draft &addHolding(Drafts &Out, const Holding &H, llvm::StringRef Scope,
-                  llvm::StringRef Subject, Blame How) {
-  const Place At = reportedAt(*H.Origin);
-  Draft &D = Out.addIn(Scope, At, Subject, H.Of);
-  D.blames(At, How);
-  D.noteAcquisition(*H.Origin);
-  for (const Field *Part : H.Fields)
-    D.restsOn(*Part);
-  if (H.ThreadLocal) {
-    D.note({H.ThreadLocal->Parent, H.ThreadLocal->Site},
-           "a reference to it is kept here");
-    D.restsOn(*H.ThreadLocal->Parent);
+Draft &addHolding(Drafts &Out, const Holding &H, const Slot &In, Blame How) {
+  const Field *Part = In.field();
+  // A class with a destructor answers for its own field, whoever drops the
+  // object.
+  const bool IsInners =
+      H.Anchor && (H.NumInner > 0 ? recordOf(*Part).Destructor != 0
+                                  : In.Root && !H.Appended);
+  const Trace &Origin = IsInners ? *H.Anchor : *H.Origin;
+  const Place At = H.Appended ? reportedAt(*H.Appended) : reportedAt(Origin);
+  if (H.NumInner > 0 && !IsInners)
+    Part = Slot{nullptr, {In.Path.begin(), In.Path.end() - H.NumInner}}.field();
+  const llvm::StringRef Subject = H.IsKeyed ? ""
+                                  : Part && !H.Appended
+                                      ? llvm::StringRef(Part->Name)
+                                      : In.Root->Name;
+  Draft &D = Part ? Out.addIn(recordOf(*Part).Name, At, Subject, H.Of)
+                  : Out.add(At, Subject, H.Of);
+  D.blames(H.NumInner > 0 ? reportedAt(*H.Anchor) : At,
+           H.NumInner > 0 ? Blame::OuterForgets : How);
+  D.noteAcquisition(Origin);
+  for (const Slot &Each : H.Slots)
+    for (const Field *Step : Each.Path)
+      if (Step->Of == Field::Kind::User)
+        D.restsOn(*Step);
+  if (In.Root) {
+    D.note({In.Root->Parent, In.Root->Site}, "a reference to it is kept here");
+    D.restsOn(*In.Root->Parent);
   }
   return D;
+}
+
+Trigger noteClient(Draft &D, const Remnant &Left) {
+  const Trigger Why =
+      Left.NeedsFailure
+          ? noteFailure(D, *Left.Run, Choices::pathIn(Left.When), Left.When)
+          : Trigger();
+  if (Left.Closer)
+    D.note(placeOf(*Left.Closer), "if " + quoted(Left.Closer->Name) +
+                                      " is called next, it leaves the handle");
+  D.note(placeOf(*Left.Last), Left.Closer || Left.NeedsFailure
+                                  ? "teardown here then does not release it"
+                                  : "teardown here does not release it");
+  return Why;
 }
 
 Draft &addDroppedPredecessor(Drafts &Out, const Execution &Run, const Loss &L,

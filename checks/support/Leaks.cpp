@@ -6,22 +6,52 @@
 
 namespace cudaleak::checks {
 
+/// How many calls are looked through, for one that opens or closes a scope.
+static constexpr unsigned MaxScopeDepth = 3;
+
+/// Whether the text of a function or of its callees opens such a scope.
+static bool opens(CallGraph &Calls, const Function &F, const Family &Of,
+                  unsigned Depth = MaxScopeDepth) {
+  return llvm::any_of(F.Code,
+                      [&](const Instr &I) {
+                        const auto Activate = I.get<op::Activate>();
+                        return Activate &&
+                               F.Parent->Families[Activate->Family].Id == Of.Id;
+                      }) ||
+         (Depth > 0 &&
+          llvm::any_of(Calls.callees(F), [&](const Function *Callee) {
+            return Calls.involvement(*Callee) == Involvement::Lifetimes &&
+                   opens(Calls, *Callee, Of, Depth - 1);
+          }));
+}
+
+/// Whether \p Closer, or a function that closes by calling it, may close what
+/// \p F leaves open. One that every caller pairs with an opening of its own is
+/// spoken for.
+static bool mayCloseFor(CallGraph &Calls, const Function &Closer,
+                        const Function &F, const Family &Of, unsigned Depth) {
+  if (llvm::is_contained(Calls.users(F), &Closer))
+    return true;
+  const llvm::ArrayRef<const Function *> Users = Calls.users(Closer);
+  const bool IsSibling =
+      Closer.is(Function::HasThis)
+          ? F.is(Function::HasThis) &&
+                (Closer.Record == F.Record ||
+                 llvm::is_contained(recordOf(F).Bases, recordOf(Closer).Id))
+          // A helper that the function itself calls on some path is not its
+          // sibling.
+          : !F.is(Function::HasThis) && !llvm::is_contained(Users, &F);
+  if (Users.empty() || Depth == 0)
+    return IsSibling;
+  return llvm::any_of(Users, [&](const Function *User) {
+    return User != &F && (llvm::is_contained(Calls.users(F), User) ||
+                          (!opens(Calls, *User, Of) &&
+                           mayCloseFor(Calls, *User, F, Of, Depth - 1)));
+  });
+}
+
 bool siblingCloses(CallGraph &Calls, const Function &F, const Family &Of) {
   const Unit &U = *F.Parent;
-  auto IsSibling = [&](const Function &Other) {
-    if (Other.is(Function::HasThis))
-      return F.is(Function::HasThis) &&
-             (Other.Record == F.Record ||
-              llvm::is_contained(recordOf(F).Bases, recordOf(Other).Id));
-    // A helper that the function itself calls on some path is not its sibling.
-    return !F.is(Function::HasThis) &&
-           !llvm::is_contained(Calls.users(Other), &F);
-  };
-  auto IsCalledBySibling = [&](const Function &Other) {
-    return llvm::any_of(Calls.users(Other), [&](const Function *User) {
-      return User != &F && User->is(Function::HasThis) && IsSibling(*User);
-    });
-  };
   // A method whose body is not visible may be the one.
   if (F.is(Function::HasThis) &&
       llvm::any_of(recordOf(F).Methods, [&](uint32_t M) {
@@ -30,7 +60,7 @@ bool siblingCloses(CallGraph &Calls, const Function &F, const Family &Of) {
     return true;
   return llvm::any_of(Calls.closers(U), [&](const CallGraph::Closer &Each) {
     return Each.Of->accepts(Of) &&
-           (IsSibling(*Each.F) || IsCalledBySibling(*Each.F));
+           mayCloseFor(Calls, *Each.F, F, Of, MaxScopeDepth);
   });
 }
 
@@ -140,7 +170,8 @@ bool Leak::isOwnersFault() const {
   return Part &&
          (Overwrite ||
           (Of.Holder->object()->K == Term::Local && Of.Anchor != Of.Origin &&
-           (recordOf(*Part).Destructor != 0 || recordOf(*Part).Destroy != 0)));
+           (recordOf(*Part).Destroy != 0 || recordOf(*Part).Destructor != 0 ||
+            !recordOf(*Part).Methods.empty())));
 }
 
 } // namespace cudaleak::checks

@@ -7,6 +7,7 @@
 #define CUDALEAK_CHECKS_SUPPORT_LEAKS_H
 
 #include "checks/support/Explain.h"
+#include "flow/ownership/Clients.h"
 
 namespace cudaleak::checks {
 
@@ -62,9 +63,11 @@ struct ExplainedLeak {
 
 /// Starts a finding about a leak, with the notes of its path and any fix.
 ExplainedLeak addLeak(Drafts &, const Execution &, const Leak &, Blame);
-/// Starts one about a handle that is left in a field or a thread's variable.
-Draft &addHolding(Drafts &, const Holding &, llvm::StringRef Scope,
-                  llvm::StringRef Subject, Blame);
+/// Starts one about a handle that is left in a slot. It is about the last
+/// field, or else the global.
+Draft &addHolding(Drafts &, const Holding &, const Slot &, Blame);
+/// Notes the order of calls that leaves it live.
+Trigger noteClient(Draft &, const Remnant &);
 /// Starts one about a Loss::Kind::Predecessor.
 Draft &addDroppedPredecessor(Drafts &, const Execution &, const Loss &, Blame);
 

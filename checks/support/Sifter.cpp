@@ -30,8 +30,8 @@ bool Sifter::isBlamedOnOwner(Place Acquisition) {
           .first->second;
   return llvm::any_of(Theirs.conducts(Theirs.unit()), [&](const Conduct *R) {
     return llvm::any_of(R->Holdings, [&](const Holding &H) {
-      return reportedAt(*H.Origin) == Acquisition &&
-             custodyOf(Theirs, H, *R->Of).isFault();
+      return reportedAt(*H.Origin) == Acquisition && H.NumInner == 0 &&
+             custodyOf(Theirs, H, *R).isFault();
     });
   });
 }
@@ -75,7 +75,8 @@ void Sifter::addFromPaths(llvm::ArrayRef<Draft> All, const Function &F) {
 void Sifter::add(std::deque<Draft> All,
                  llvm::function_ref<void(Draft &)> Ground) {
   for (Draft &D : All)
-    if (conditionsHold(D))
+    if (conditionsHold(D) && !(D.Blamed.second == Blame::OuterForgets &&
+                               isBlamedOnOwner(D.Blamed.first)))
       Ground(Standing.emplace_back(std::move(D)));
 }
 

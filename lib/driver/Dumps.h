@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Prints the IR and the summaries of a run, for those who work on the
-/// analysis.
+/// Prints the IR, the summaries and the slots of a run, for those who work on
+/// the analysis.
 
 #ifndef CUDALEAK_DRIVER_DUMPS_H
 #define CUDALEAK_DRIVER_DUMPS_H
@@ -10,10 +10,13 @@
 
 namespace cudaleak::driver {
 
-/// Makes a run print them for the functions of the named files whose qualified
-/// names match a glob. An empty glob matches none.
-llvm::Error addDumps(Request &, llvm::StringRef IRGlob,
-                     llvm::StringRef SummaryGlob, llvm::raw_ostream &);
+/// Each chooses functions by their qualified names. An empty one chooses none.
+struct DumpGlobs {
+  llvm::StringRef IR, Summaries, Slots;
+};
+
+/// Makes a run print them for the functions of the named files.
+llvm::Error addDumps(Request &, const DumpGlobs &, llvm::raw_ostream &);
 
 } // namespace cudaleak::driver
 

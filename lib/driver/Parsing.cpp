@@ -189,11 +189,14 @@ private:
     Result.Defined = hashSymbols(Symbols.Defined);
     Result.Shared = hashSymbols(Symbols.Shared);
     for (const std::string &Symbol : Symbols.Needed) {
-      auto [Name, IsShared] = ir::spelling(Symbol);
-      Result.Needed.push_back({hashBytes(Symbol), Name, IsShared});
+      auto [Name, IsShared, IsInterface] = ir::spelling(Symbol);
+      Result.Needed.push_back({hashBytes(Symbol), Name, IsShared, IsInterface});
     }
     for (const std::string &Symbol : Symbols.Defined)
       Result.DefinedNames.push_back(ir::spelling(Symbol).Name);
+    for (const std::string &Symbol : Symbols.Shared)
+      if (ir::spelling(Symbol).IsInterface)
+        Result.DefinedNames.push_back(ir::spelling(Symbol).Name);
   }
 
   /// In a worker. A fast parse that fails is not stored.

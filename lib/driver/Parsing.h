@@ -16,7 +16,7 @@ struct Need {
   Hash Symbol = 0;
   /// The identifier that a file must hold to define it or add to it.
   std::string Name;
-  bool IsShared = false;
+  bool IsShared = false, IsInterface = false;
 };
 
 struct Lowered {

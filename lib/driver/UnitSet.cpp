@@ -82,15 +82,17 @@ void UnitSet::guessMains() {
 
 /// The files that may define what \p For need and no lowered file defines, or
 /// else those that may share a field or record with them.
-std::set<size_t> UnitSet::findProviders(ArrayRef<size_t> For, Search Find) {
+std::set<size_t> UnitSet::findProviders(ArrayRef<size_t> For, Search Find,
+                                        bool OnlyInterfaces) {
   const bool OfShared = Find == &TextIndex::users;
   const LinkTable Table = link();
   StringSet<> Names;
   std::vector<std::pair<size_t, StringRef>> Needs;
   for (const size_t From : For)
     for (const Need &Each : Files[From].Result->Needed)
-      if (Each.IsShared == OfShared && (Find != &TextIndex::hiddenDefiners ||
-                                        !Table.definer(From, Each.Symbol))) {
+      if (Each.IsShared == OfShared && (Each.IsInterface || !OnlyInterfaces) &&
+          (Find != &TextIndex::hiddenDefiners ||
+           !Table.definer(From, Each.Symbol))) {
         Names.insert(Each.Name);
         Needs.emplace_back(From, Each.Name);
       }
@@ -134,6 +136,8 @@ Error UnitSet::lowerCallees(ArrayRef<size_t> Judged) {
       noteBrokenDefiners(Newest, Found);
       Next.merge(Found);
     }
+    Next.merge(
+        findProviders(Newest, &TextIndex::users, /*OnlyInterfaces=*/true));
     std::erase_if(Next,
                   [&](size_t Index) { return Seen.contains(holder(Index)); });
   }
@@ -194,7 +198,10 @@ Expected<std::vector<size_t>> UnitSet::lowerCallers(ArrayRef<size_t> Of) {
       if (const size_t Caller = holder(Candidate);
           any_of(Files[Caller].Result->Needed, [&](const Need &Each) {
             const auto Definer = Table.definer(Caller, Each.Symbol);
-            return Definer && All.contains(*Definer);
+            return (Definer && All.contains(*Definer)) ||
+                   (Each.IsInterface &&
+                    any_of(Table.sharers(Caller, Each.Symbol),
+                           [&](size_t Other) { return All.contains(Other); }));
           }))
         All.insert(Caller);
   }

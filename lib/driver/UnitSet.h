@@ -71,7 +71,8 @@ private:
   void noteBrokenDefiners(llvm::ArrayRef<size_t> Callers,
                           const std::set<size_t> &Candidates);
   using Search = TextIndex::Matches (TextIndex::*)(const llvm::StringSet<> &);
-  std::set<size_t> findProviders(llvm::ArrayRef<size_t> For, Search);
+  std::set<size_t> findProviders(llvm::ArrayRef<size_t> For, Search,
+                                 bool OnlyInterfaces = false);
 
   Session &Run;
   const model::Model &Model;

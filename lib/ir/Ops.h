@@ -101,6 +101,7 @@ enum StoreFlags : uint8_t {
   StoreStep = 1,         ///< Computed by arithmetic, as a loop's counter is.
   StoreAssigned = 2,     ///< An assignment by the user.
   StoreChangesState = 4, ///< Likewise, to other than the function's result.
+  StoreKey = 8,          ///< The value becomes a key of a map.
 };
 
 /// Something that happens, and has no operand.
@@ -232,6 +233,20 @@ struct Copy {
   using Layout = Packs<Opcode::Copy, InA, InB, InSite>;
 };
 
+/// A copy of an array on the heap. For one of which too little is known, it is
+/// the array itself.
+struct Clone {
+  Reg Array = Zero;
+  using Layout = Packs<Opcode::Clone, InA>;
+};
+
+/// A container forgets some of its elements, and does nothing with them.
+struct Drop {
+  Reg Elements = Zero;
+  SiteId At = 0;
+  using Layout = Packs<Opcode::Drop, InA, InSite>;
+};
+
 /// The address of a new heap object.
 struct New {
   HeapMode Mode = HeapMode::New;
@@ -251,7 +266,9 @@ struct Free {
   Reg Pointer = Zero;
   ReleaseMode Mode = ReleaseMode::Now;
   SiteId At = 0;
-  using Layout = Packs<Opcode::Free, InA, InMode, InSite>;
+  /// What it points to, as an index into Unit::Records, or 0.
+  uint32_t Record = 0;
+  using Layout = Packs<Opcode::Free, InA, InMode, InSite, InX>;
 };
 
 /// Gives up on the handles that a value is or leads to.
@@ -376,6 +393,14 @@ struct Use {
   SiteId At = 0;
   uint8_t Depth = 0;
   using Layout = Packs<Opcode::Use, InA, InSite, InMode>;
+};
+
+/// A value is put in a handle or a scope, from which it can be had again.
+/// Ex) cublasSetStream(Blas, Stream);
+struct Attach {
+  Reg Value = Zero, To = Zero;
+  SiteId At = 0;
+  using Layout = Packs<Opcode::Attach, InA, InB, InSite>;
 };
 
 /// A call needs a current context, unless it is given a stream or a context.

@@ -83,6 +83,11 @@ public:
   Words operator()(op::Copy I) const {
     return words(reg(I.From), "to", reg(I.To));
   }
+  Words operator()(op::Clone I) const { return words(reg(I.Array)); }
+  Words operator()(op::Drop I) const { return words(reg(I.Elements)); }
+  Words operator()(op::Attach I) const {
+    return words(reg(I.Value), "to", reg(I.To));
+  }
   Words operator()(op::New I) const {
     return words(
         nameOf(I.Mode, {"", "nullable", "shared", "foreign", "storage"}));

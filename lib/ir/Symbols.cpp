@@ -15,8 +15,8 @@ static void sortUnique(std::vector<std::string> &List) {
   List.erase(llvm::unique(List), List.end());
 }
 
-// A symbol is an identifier, then for a C++ function a space and a hash, and
-// for a field a dot and a hash.
+// A symbol is an identifier, then for a C++ function a space and a hash, for
+// an interface a star and a hash, and for other shared things a dot and a hash.
 std::string sharedSymbol(const Field &F) {
   return F.Name + "." + llvm::utohexstr(F.Id);
 }
@@ -25,9 +25,18 @@ std::string sharedSymbol(const Record &R) {
   return R.Name.substr(R.Name.rfind(':') + 1) + "." + llvm::utohexstr(R.Id);
 }
 
+std::string sharedSymbol(const Global &G) {
+  return G.Name + "." + llvm::utohexstr(G.Id);
+}
+
+std::string sharedSymbol(const Interface &I) {
+  return I.Name + "*" + llvm::utohexstr(I.Id);
+}
+
 Spelling spelling(llvm::StringRef Symbol) {
-  return {Symbol.substr(0, Symbol.find_first_of(" .")).str(),
-          Symbol.contains('.')};
+  return {Symbol.substr(0, Symbol.find_first_of(" .*")).str(),
+          Symbol.find_first_of(".*") != llvm::StringRef::npos,
+          Symbol.contains('*')};
 }
 
 void forEachLine(
@@ -76,6 +85,13 @@ static uint32_t userFieldAt(const Function &F, Reg Address) {
   }
 }
 
+/// Where a store goes or, for a pointer that is stored through another, where
+/// that one is kept. Ex) `Net.Input`, for `*Net.Input = Block`.
+static Reg arrayOf(const Function &F, op::Store Store) {
+  const auto Load = F.Code[Store.Address].get<op::Load>();
+  return Load && Store.Type == Sort::Pointer ? Load->Address : Store.Address;
+}
+
 /// Ex) void freeLayer(Layer *L) { cudaFree(L->Weights); }
 static bool mayFreeItsStruct(const Function &F) {
   return recordOf(F).IsExternal && !F.is(Function::HasThis) &&
@@ -85,6 +101,32 @@ static bool mayFreeItsStruct(const Function &F) {
          });
 }
 
+/// Lists what connects a function to others besides its callees and fields.
+static void addSharedUses(const Function &F, Symbols &Result) {
+  const Unit &U = *F.Parent;
+  auto ExternalAt = [&](Reg R) -> const Global * {
+    const auto Named = F.Code[R].get<op::Global>();
+    return Named && U.Globals[Named->Index].IsExternal
+               ? &U.Globals[Named->Index]
+               : nullptr;
+  };
+  for (auto [R, I] : llvm::enumerate(F.Code)) {
+    if (const Global *Named = ExternalAt(R))
+      Result.Shared.push_back(sharedSymbol(*Named));
+    if (const auto Store = I.get<op::Store>();
+        Store && ExternalAt(Store->Address) &&
+        (F.Code[Store->Value].is<op::Acquire>() ||
+         (Store->Type == Sort::Pointer && F.Code[Store->Value].is<op::Call>())))
+      Result.Needed.push_back(sharedSymbol(*ExternalAt(Store->Address)));
+    if (const auto Call = I.get<op::Call>(); Call && F.interfaceOf(*Call))
+      Result.Needed.push_back(sharedSymbol(*F.interfaceOf(*Call)));
+    if (const auto Free = I.get<op::Free>();
+        Free && U.Records[Free->Record].IsExternal &&
+        U.Records[Free->Record].Destructor == 0)
+      Result.Shared.push_back(sharedSymbol(U.Records[Free->Record]));
+  }
+}
+
 Symbols symbols(const Unit &U) {
   Symbols Result;
   // The fields whose address is given to a call or stored to are the ones that
@@ -92,6 +134,7 @@ Symbols symbols(const Unit &U) {
   std::vector<bool> Mentioned(U.Fields.size()), Written(U.Fields.size());
   std::vector<bool> Called(U.Functions.size());
   for (const Function &F : U.Functions) {
+    addSharedUses(F, Result);
     for (const Instr &I : F.Code) {
       if (const auto Part = I.get<op::Field>())
         Mentioned[Part->Index] = true;
@@ -99,11 +142,16 @@ Symbols symbols(const Unit &U) {
         Called[Callee->Index] = true;
       else if (const auto Store = I.get<op::Store>();
                Store && !F.Code[Store->Value].is<op::Const, op::Arith>())
-        Written[userFieldAt(F, Store->Address)] = true;
+        Written[userFieldAt(F, arrayOf(F, *Store))] = true;
     }
     for (const Argument &A : F.Args)
       if (A.How == Passing::Written)
         Written[userFieldAt(F, A.Value)] = true;
+  }
+  for (const Entry &Each : U.Entries) {
+    Called[Each.Function] = true;
+    if (Each.Implements)
+      Result.Shared.push_back(sharedSymbol(U.Interfaces[Each.Implements]));
   }
   for (auto [Index, F] : llvm::enumerate(U.Fields)) {
     if (!Mentioned[Index] || !U.Records[F.Record].IsExternal)

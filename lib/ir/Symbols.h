@@ -14,6 +14,10 @@ namespace cudaleak::ir {
 std::string sharedSymbol(const Field &F);
 /// The symbol of all units that may hold a free function for \p R.
 std::string sharedSymbol(const Record &R);
+/// The symbol of all units that name \p G.
+std::string sharedSymbol(const Global &G);
+/// The symbol of all units that implement \p I.
+std::string sharedSymbol(const Interface &I);
 
 /// How a unit connects to others. All lists are sorted.
 struct Symbols {
@@ -32,6 +36,8 @@ struct Spelling {
   /// An identifier that a file must contain to define or share the symbol.
   std::string Name;
   bool IsShared = false;
+  /// Calls lead to those who share it.
+  bool IsInterface = false;
 };
 
 Spelling spelling(llvm::StringRef Symbol);

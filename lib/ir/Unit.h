@@ -19,6 +19,7 @@ namespace cudaleak::ir {
 enum class Passing : uint32_t {
   Borrowed,
   Lent,
+  Untyped, ///< Lent as a `void *`, so that its fields are hidden.
   Kept,
   Written, ///< Lent, and what it points to may be overwritten.
 };
@@ -86,6 +87,7 @@ struct CallWithoutRow {
   std::string Operand;
 };
 
+struct Interface;
 struct Unit;
 
 struct Function {
@@ -120,6 +122,7 @@ struct Function {
     /// A call to the toolkit lies in an expression that nests too deeply.
     NestsTooDeeply = 1 << 20,
     CallsHIP = 1 << 21,
+    Virtual = 1 << 22,
   };
 
   std::string Name;
@@ -130,6 +133,13 @@ struct Function {
   /// Its class, else the struct that its first parameter points to, else 0.
   uint32_t Record = 0;
   SiteId Site = 0;
+  /// The struct that it returns a pointer to, or 0.
+  uint32_t ResultRecord = 0;
+  /// An index into Unit::Interfaces if it is a virtual function of one, else 0.
+  uint32_t Implements = 0;
+  static constexpr size_t MaxHandleParams = 24;
+  /// Bit N is set if parameter N has the type of a handle, and is used.
+  uint32_t HandleParams = 0;
   uint32_t NumLabels = 1;
   /// Tells overloads apart, and is equal for all instantiations. 0 unless the
   /// function is reported.
@@ -153,13 +163,19 @@ struct Function {
   }
   /// The function that \p R is the address of, or null.
   const Function *functionAt(Reg R) const;
+  /// The interface that a call goes through, or null.
+  const Interface *interfaceOf(const op::Call &) const;
 };
 
 struct Field {
   enum class Kind : uint32_t {
     User,
-    Library, ///< Of a toolkit struct, a closure or a standard type.
-    Owning,  ///< Likewise, and it keeps the object that it points to alive.
+    Library,  ///< Of a toolkit struct, a closure or a standard type.
+    Owning,   ///< Likewise, and it keeps the object that it points to alive.
+    Elements, ///< Likewise, and that is the array of a container.
+    OfPair,   ///< Likewise, and it is `first` or `second`.
+    /// A made-up flag that is taken to be clear unless it is seen to be set.
+    RarelySet,
   };
 
   /// Equal in all units, and for all instantiations of a template.
@@ -171,8 +187,30 @@ struct Field {
   /// It is a scalar that starts as null whichever constructor runs.
   bool StartsNull = false;
   HandleType Type;
+  /// An index into Unit::Interfaces if it points to a function of one, else 0.
+  uint32_t Implements = 0;
 
   const Unit *Parent = nullptr;
+};
+
+/// A virtual function, or a function pointer in a struct, that may hand out a
+/// handle or take one back. Ex) virtual void *allocate(size_t Bytes);
+struct Interface {
+  uint64_t Id = 0;
+  std::string Name;
+};
+
+/// A function that is put in a field of a struct, or a method of a class that
+/// may hand out a handle or take one back.
+struct Entry {
+  /// Equal for the entries of one table or class.
+  uint64_t Table = 0;
+  uint32_t Function = 0;
+  /// The one that it implements, or 0.
+  uint32_t Implements = 0;
+  /// Bit N is set if parameter N has the type that another entry hands out.
+  uint32_t TakesBack = 0;
+  bool HandsOut = false, IsMethod = false;
 };
 
 struct Global {
@@ -180,10 +218,23 @@ struct Global {
   std::string Name;
   SiteId Site = 0;
   bool IsThreadLocal = false, IsInFunction = false;
+  /// Other units may name it.
+  bool IsExternal = false;
+  /// It is a number that only counts up and down from 0 or more.
+  bool IsCounter = false;
   /// Functions that take no argument, or 0.
   uint32_t Initializer = 0, Destructor = 0;
 
   const Unit *Parent = nullptr;
+};
+
+/// What a unit knows of how long the objects of a class last.
+struct Lifespan {
+  /// Whether it makes one that lasts as long as the process, and any other.
+  bool HasLasting = false, HasOther = false;
+  /// Whether code outside the class can make one, and whether any can destroy
+  /// one.
+  bool IsConstructible = true, IsDestructible = true;
 };
 
 /// A class or struct. Members are indices into Unit::Functions, or 0.
@@ -204,8 +255,7 @@ struct Record {
   bool CopiesMembers = false;
   /// A defaulted move, which for raw handles is a copy.
   SiteId DefaultedMove = 0;
-  /// An object of it is meant to last as long as the process.
-  bool IsImmortal = false;
+  Lifespan Objects;
   bool IsExternal = false;
   /// Sites with edits. The first forbids copies. The second has a `%` where a
   /// statement can go at the start of the destructor.
@@ -255,6 +305,9 @@ struct Unit {
   std::vector<Record> Records;
   std::vector<Family> Families;
   std::vector<ThrownType> Thrown;
+  std::vector<Interface> Interfaces;
+  /// It has no entry that stands for none.
+  std::vector<Entry> Entries;
 
   /// Points functions, fields and globals at the unit, which must not move
   /// afterwards.
@@ -264,6 +317,16 @@ struct Unit {
 inline const Function *Function::functionAt(Reg R) const {
   const auto Named = Code[R].get<op::Function>();
   return Named ? &Parent->Functions[Named->Index] : nullptr;
+}
+
+inline const Interface *Function::interfaceOf(const op::Call &Call) const {
+  const auto Load = Code[Call.Callee].get<op::Load>();
+  const auto Part = Load ? Code[Load->Address].get<op::Field>() : std::nullopt;
+  const uint32_t Index = Part ? Parent->Fields[Part->Index].Implements
+                         : Call.has(CallVirtual) && functionAt(Call.Callee)
+                             ? functionAt(Call.Callee)->Implements
+                             : 0;
+  return Index ? &Parent->Interfaces[Index] : nullptr;
 }
 
 inline const Record &recordOf(const Field &F) {

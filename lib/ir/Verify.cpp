@@ -15,8 +15,9 @@ namespace {
 bool givesValue(const Instr &I) {
   return isInvariant(I) ||
          I.is<op::Unknown, op::Unwinding, op::Field, op::Element, op::Arith,
-              op::Compare, op::Load, op::New, op::Call, op::Status, op::Acquire,
-              op::Save, op::Switch, op::Measure, op::HasFailed, op::Catches>();
+              op::Compare, op::Load, op::Clone, op::New, op::Call, op::Status,
+              op::Acquire, op::Save, op::Switch, op::Measure, op::HasFailed,
+              op::Catches>();
 }
 
 SmallVector<Label, 2> jumpsOf(const Instr &I) {
@@ -62,6 +63,8 @@ bool hasValidIndex(const Instr &I, const Function &F) {
     return IsIn(I.as<op::Save>().Family, U.Families);
   case Opcode::Switch:
     return IsIn(I.as<op::Switch>().Family, U.Families);
+  case Opcode::Free:
+    return I.as<op::Free>().Record < U.Records.size();
   case Opcode::Throw:
     return I.as<op::Throw>().Thrown < U.Thrown.size();
   case Opcode::Call:

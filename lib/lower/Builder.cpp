@@ -87,7 +87,9 @@ Reg Builder::member(Reg Object, const FieldDecl &Member) {
   // The scalars of a union are one cell.
   if (In.isUnion() && !Catalog::isObject(Member.getType()))
     return Object;
-  return field(Object, Whole.field(Member));
+  const Reg Address = field(Object, Whole.field(Member));
+  noteVariable(Member, Address);
+  return Address;
 }
 
 Reg Builder::element(Reg Base, Reg Index, QualType Element) {

@@ -37,6 +37,14 @@ struct Invocation {
   Reg Into = Zero;
   SiteId At = 0;
   uint8_t Flags = 0;
+
+  /// The argument with this number, or the object for Operand::This. Null if
+  /// there is none.
+  const Evaluated *operand(unsigned Number) const {
+    if (Number == model::Operand::This)
+      return Object ? &*Object : nullptr;
+    return Number < Args.size() ? &Args[Number] : nullptr;
+  }
 };
 
 /// What calling an object or a function pointer comes to.
@@ -86,10 +94,38 @@ public:
                  Whole.libraryField("pointee", Field::Kind::Owning));
   }
   Reg storage(Reg Container) {
-    return field(Container, Whole.libraryField("storage", Field::Kind::Owning));
+    return field(Container,
+                 Whole.libraryField("storage", Field::Kind::Elements));
   }
   Reg pairMember(Reg Pair, unsigned Index) {
-    return part(Pair, Index == 0 ? "first" : "second");
+    return field(Pair, Whole.libraryField(Index == 0 ? "first" : "second",
+                                          Field::Kind::OfPair));
+  }
+  /// The address of a made-up flag that is clear unless it is seen to be set.
+  Reg flag(Reg Object, llvm::StringRef Name) {
+    return field(Object, Whole.libraryField(Name, Field::Kind::RarelySet));
+  }
+
+  /// For the address of a `shared_ptr` that never shares, its deleter, which
+  /// has no type if it is the default one. Null for any other address.
+  Evaluated *soleOwnerAt(Reg Address) {
+    const auto Found = SoleOwners.find(Address);
+    return Found == SoleOwners.end() ? nullptr : &Found->second;
+  }
+  /// Notes that a variable or field lies at an address.
+  void noteVariable(const clang::ValueDecl &D, Reg Address) {
+    if (Types.libraryType(D.getType()) == LibraryType::SharedPtr &&
+        Whole.isSoleOwner(D))
+      SoleOwners[Address];
+  }
+
+  /// While the result exists, the objects that are made last as long as the
+  /// process, or not.
+  [[nodiscard]] llvm::SaveAndRestore<bool> makeLasting(bool Are) {
+    return {MakesLasting, Are};
+  }
+  void noteObject(clang::QualType Type) {
+    Whole.noteObject(Type, MakesLasting);
   }
 
   /// Whether a static object is being destroyed. It is then taken to hold the
@@ -112,7 +148,8 @@ public:
   clang::ASTContext &Ctx;
 
 private:
-  bool DestroysStatic = false, InLastStatement = false;
+  bool DestroysStatic = false, InLastStatement = false, MakesLasting = false;
+  llvm::DenseMap<Reg, Evaluated> SoleOwners;
   llvm::SmallVector<const clang::CXXRecordDecl *> Destroying;
 };
 

@@ -21,6 +21,14 @@ static const FunctionDecl *calleeOf(ExprLowering &B, const CallExpr &E) {
     Named = Address->getSubExpr()->IgnoreParenImpCasts();
   if (const auto *Name = dyn_cast<DeclRefExpr>(Named))
     return dyn_cast<FunctionDecl>(Name->getDecl());
+  // Ex) DeviceOps.Allocate(Size), where DeviceOps is a constant.
+  if (Expr::EvalResult Known; isa<MemberExpr, ArraySubscriptExpr>(Named) &&
+                              !E.getCallee()->isInstantiationDependent() &&
+                              Named->getType()->isFunctionPointerType() &&
+                              E.getCallee()->EvaluateAsRValue(Known, B.Ctx) &&
+                              !Known.HasSideEffects && Known.Val.isLValue())
+    return dyn_cast_or_null<FunctionDecl>(
+        Known.Val.getLValueBase().dyn_cast<const ValueDecl *>());
   // In a template as written, the candidates may all be one function.
   const auto *Lookup = dyn_cast<OverloadExpr>(Named);
   const FunctionDecl *Found = nullptr;
@@ -69,6 +77,18 @@ Reg lowerCall(ExprLowering &B, const CallExpr &E, Reg Into) {
   if (Callee && Callee->getBuiltinID() != 0 &&
       B.Ctx.BuiltinInfo.isUnevaluated(Callee->getBuiltinID()))
     return B.unknown(Sort::Signed);
+  // In a template as written, any visible overload makes a comparison a call.
+  if (const auto *Operator = dyn_cast<CXXOperatorCallExpr>(&E);
+      Operator && !Callee && Operator->isComparisonOp() &&
+      Operator->getOperator() != OO_Spaceship &&
+      llvm::any_of(E.arguments(), [](const Expr *Arg) {
+        return !Arg->isTypeDependent() && Arg->getType()->isScalarType();
+      })) {
+    const Reg Left = B.value(E.getArg(0));
+    return B.compare(
+        BinaryOperator::getOverloadedOpcode(Operator->getOperator()), Left,
+        B.value(E.getArg(1)));
+  }
   if (!Callee &&
       (E.isTypeDependent() ||
        Named->getType()->isSpecificPlaceholderType(BuiltinType::BoundMember)))
@@ -154,8 +174,7 @@ Reg lowerCall(ExprLowering &B, const CallExpr &E, Reg Into) {
 
   if (const std::optional<Reg> Result = B.Whole.Modelled.lowerLoaded(B, Call))
     return *Result;
-  const EnumDecl *Status = E.getType()->getAsEnumDecl();
-  const model::Library *Library = Status ? B.Types.library(*Status) : nullptr;
+  const model::Library *Library = B.Types.statusLibrary(E.getType());
   const auto *Prototype = E.getCallee()->getType()->isPointerType()
                               ? E.getCallee()
                                     ->getType()

@@ -50,7 +50,8 @@ static Argument pass(Builder &B, const Evaluated &Arg, QualType Param,
                        (Target->isPointerType() && !IsVariable) ||
                        B.Types.libraryType(Target) != LibraryType::None
                    ? Passing::Written
-                   : Passing::Lent;
+               : Pointee->isVoidType() ? Passing::Untyped
+                                       : Passing::Lent;
   return Result;
 }
 
@@ -108,10 +109,15 @@ static Reg invokeBody(Builder &B, const Invocation &Call, Callable Target) {
     Flags |= CallNeverReturns;
   const Sort Of = B.Types.sortOf(Returned);
   // A predicate or getter without a body answers the same each time.
+  auto IsText = [&](const Evaluated &Arg) {
+    return !Arg.Type.isNull() && Arg.Type->isPointerType() &&
+           Arg.Type->getPointeeType()->isCharType() &&
+           !B.at(Arg.Where).is<op::Const>();
+  };
   int64_t Name = 0;
   if (Callee && (!Callee->hasBody() || (Flags & CallVirtual)) &&
       Args.size() <= 2 && Returned->isIntegralOrEnumerationType() &&
-      Of != Sort::Status &&
+      Of != Sort::Status && llvm::none_of(Call.Args, IsText) &&
       ((Method && Method->isConst()) ||
        (Of == Sort::Bool && llvm::all_of(Args, [](const Argument &A) {
           return A.How != Passing::Written;

@@ -138,8 +138,27 @@ const model::Function *Catalog::row(const FunctionDecl &F) {
   const DeclContext *In = F.getDeclContext()->getRedeclContext();
   if (In->isTranslationUnit() || F.isExternC())
     return Model.function(F.getName());
-  return HasQualifiedRows ? Model.function(F.getQualifiedNameAsString())
-                          : nullptr;
+  if (const model::Function *Own =
+          HasQualifiedRows ? Model.function(F.getQualifiedNameAsString())
+                           : nullptr)
+    return Own;
+  // Ex) cublasStatus_t Loader::cublasCreate(cublasHandle_t *);
+  const model::Function *Named =
+      isa<CXXMethodDecl>(F) ? Model.function(F.getName()) : nullptr;
+  return Named && !F.hasBody() && statusLibrary(F.getReturnType()) ? Named
+                                                                   : nullptr;
+}
+
+const model::Library *Catalog::statusLibrary(QualType T) {
+  const EnumDecl *Status = T.isNull() ? nullptr : T->getAsEnumDecl();
+  if (!Status)
+    return nullptr;
+  if (const model::Library *Declared = library(*Status))
+    return Declared;
+  const model::Library *Named = Model.libraryOfStatus(nameOf(Status));
+  const auto *Alias = T->getAs<TypedefType>();
+  return Named || !Alias ? Named
+                         : Model.libraryOfStatus(nameOf(Alias->getDecl()));
 }
 
 bool Catalog::isUnmodelledHIP(const FunctionDecl &F) {
@@ -280,6 +299,19 @@ bool Catalog::mayHoldHandle(QualType T) {
     Result = true;
   }
   return Holders[Record] = Result;
+}
+
+bool Catalog::looksLikeHandle(QualType T) {
+  if (!T->isPointerType()) {
+    const auto *Alias = T->getAs<TypedefType>();
+    return Alias && T->isUnsignedIntegerType() &&
+           provenance(*Alias->getDecl()) == Provenance::Toolkit;
+  }
+  const QualType To = T->getPointeeType();
+  const RecordDecl *Struct = To->getAsRecordDecl();
+  return (To->isBuiltinType() &&
+          !(To->isCharType() && To.isConstQualified())) ||
+         (Struct && !Struct->getDefinition() && isModelled(*Struct));
 }
 
 bool Catalog::needsDestruction(QualType Type) {

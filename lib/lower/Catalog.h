@@ -51,6 +51,15 @@ enum class LibraryType : uint8_t {
 
 class Libraries;
 
+/// The number that stands for a constant. The largest unsigned ones, such as
+/// `npos`, are moved down so that arithmetic on them does not overflow.
+inline int64_t numberFor(const llvm::APSInt &N) {
+  constexpr int64_t Top = int64_t{1} << 62;
+  if (N.isUnsigned() && N.getActiveBits() == 64 && N.getBitWidth() == 64)
+    return Top + std::max(N.getSExtValue(), -Top / 2);
+  return N.tryExtValue().value_or(Top);
+}
+
 class Catalog {
 public:
   Catalog(clang::ASTContext &, const model::Model &, const Libraries &,
@@ -69,6 +78,8 @@ public:
     return file(D.getLocation()).Library;
   }
   const model::Function *row(const clang::FunctionDecl &);
+  /// The part of the toolkit whose status \p T is, whoever declares it.
+  const model::Library *statusLibrary(clang::QualType T);
   /// Whether it is a function of HIP's, and no model describes HIP.
   bool isUnmodelledHIP(const clang::FunctionDecl &);
 
@@ -81,6 +92,9 @@ public:
   }
   /// Whether a value of this type can be a handle, or hold or point to one.
   bool mayHoldHandle(clang::QualType);
+  /// Ex) void *, const float *, cudaStream_t and CUdeviceptr, but not `Tensor
+  /// *`.
+  bool looksLikeHandle(clang::QualType);
   /// Whether its destructor may release a handle.
   bool needsDestruction(clang::QualType);
   /// Whether it is a function, a pointer to one, or a closure.

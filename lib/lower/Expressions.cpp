@@ -10,6 +10,7 @@
 #include "lower/Operators.h"
 #include "clang/AST/ExprConcepts.h"
 #include "clang/AST/StmtCXX.h"
+#include "clang/Sema/HeuristicResolver.h"
 #include "llvm/Support/xxhash.h"
 #include <cmath>
 
@@ -160,7 +161,7 @@ std::optional<Reg> ExprLowering::folded(const Expr &E) {
   if (E.getType().isNull() || !E.getType()->isIntegralOrEnumerationType() ||
       !E.EvaluateAsInt(Result, Ctx))
     return std::nullopt;
-  return constant(Result.Val.getInt().tryExtValue().value_or(INT64_MAX));
+  return constant(numberFor(Result.Val.getInt()));
 }
 
 Reg ExprLowering::variable(const ValueDecl &D) {
@@ -196,6 +197,17 @@ Reg ExprLowering::expression(const Expr *E, Reg Into) {
     if (const std::optional<Reg> Known = folded(*E))
       return *Known;
   return lowerExpression(*E, Into);
+}
+
+/// The scalar field that a dependent member is, if that can be told.
+static const FieldDecl *dependentField(const CXXDependentScopeMemberExpr &E,
+                                       ASTContext &Ctx) {
+  if (!E.isImplicitAccess() && E.isArrow() && !E.getBaseType()->isPointerType())
+    return nullptr;
+  const auto Found = HeuristicResolver(Ctx).resolveMemberExpr(&E);
+  const auto *Part =
+      Found.size() == 1 ? dyn_cast<FieldDecl>(Found[0]) : nullptr;
+  return Part && Part->getType()->isScalarType() ? Part : nullptr;
 }
 
 Reg ExprLowering::lowerExpression(const Expr &E, Reg Into) {
@@ -269,6 +281,15 @@ Reg ExprLowering::lowerExpression(const Expr &E, Reg Into) {
     return OpaqueValues.lookup_or(cast<OpaqueValueExpr>(&E), Anything);
   case Stmt::MemberExprClass:
     return lowerMember(cast<MemberExpr>(E));
+  case Stmt::CXXDependentScopeMemberExprClass:
+    // Ex) Other.Data, in a template as written.
+    if (const auto &Member = cast<CXXDependentScopeMemberExpr>(E);
+        const FieldDecl *Part = dependentField(Member, Ctx))
+      return member(Member.isImplicitAccess() ? This
+                    : Member.isArrow()        ? value(Member.getBase())
+                                              : address(Member.getBase()),
+                    *Part);
+    break;
   case Stmt::ArraySubscriptExprClass:
     return lowerSubscript(*this, cast<ArraySubscriptExpr>(E));
   case Stmt::UnaryOperatorClass:

@@ -4,6 +4,7 @@
 /// destructor does besides its body.
 
 #include "lower/Functions.h"
+#include "lower/Bases.h"
 #include "lower/Calls.h"
 #include "lower/Initializers.h"
 #include "lower/Objects.h"
@@ -33,7 +34,31 @@ static void bindParams(ExprLowering &B, const FunctionDecl &D) {
     B.bindCaptures(*Method->getParent());
 }
 
+/// \param OnlyIf Unless it is Zero, says whether to.
+static void destroyBaseAtExit(Builder &B, Reg Address, QualType Type,
+                              SourceLocation Where, Reg OnlyIf,
+                              Emitter::Runs When) {
+  if (!B.Types.needsDestruction(Type))
+    return;
+  B.pushCleanup(
+      [&B, Address, Type, OnlyIf, At = B.Places.at(Where)] {
+        auto Destroy = [&] { destroy(B, Address, Type, At, /*IsBase=*/true); };
+        OnlyIf == Zero ? Destroy() : B.when(OnlyIf, Destroy);
+      },
+      When);
+}
+
+/// Whether `this` is a whole object, for a class with virtual bases. Else 1.
+static Reg isWhole(ExprLowering &B, const CXXRecordDecl &Class) {
+  const Reg Flag = isBaseFlag(B, B.self(), &Class);
+  return Flag == Zero
+             ? B.constant(1)
+             : B.compare(Relation::Equal, B.load(Flag, Sort::Bool), Zero);
+}
+
 static void initializeMembers(ExprLowering &B, const CXXConstructorDecl &D) {
+  const CXXRecordDecl &Class = *D.getParent();
+  const Reg IsWhole = isWhole(B, Class);
   for (const CXXCtorInitializer *Init : D.inits()) {
     Reg Address = B.self();
     QualType Type;
@@ -46,14 +71,27 @@ static void initializeMembers(ExprLowering &B, const CXXConstructorDecl &D) {
       Type = Member->getType();
     } else {
       Type = Init->getTypeSourceInfo()->getType();
+      Address = baseOf(B, Address, Class, Type);
     }
-    const size_t Depth = B.depth();
-    initialize(B, Address, Type, Init->getInit(),
-               B.Places.at(Init->getSourceLocation()));
-    B.popCleanups(Depth);
+    auto Initialize = [&] {
+      const size_t Depth = B.depth();
+      initialize(B, Address, Type, Init->getInit(),
+                 B.Places.at(Init->getSourceLocation()));
+      B.popCleanups(Depth);
+    };
+    const bool IsVirtual = Init->isBaseInitializer() && Init->isBaseVirtual();
+    if (IsVirtual)
+      B.when(IsWhole, Initialize);
+    else
+      Initialize();
     // What is complete is destroyed if the rest of the constructor throws.
-    destroyAtExit(B, Address, Type, Init->getSourceLocation(),
-                  Emitter::Runs::WhenUnwinding);
+    if (Init->isBaseInitializer())
+      destroyBaseAtExit(B, Address, Type, Init->getSourceLocation(),
+                        IsVirtual ? IsWhole : Zero,
+                        Emitter::Runs::WhenUnwinding);
+    else
+      destroyAtExit(B, Address, Type, Init->getSourceLocation(),
+                    Emitter::Runs::WhenUnwinding);
   }
 }
 
@@ -61,8 +99,15 @@ static void destroyMembersAtExit(ExprLowering &B, const CXXDestructorDecl &D) {
   const CXXRecordDecl &Class = *D.getParent();
   if (Class.isUnion())
     return;
+  for (const Reg IsWhole = Class.getNumVBases() ? isWhole(B, Class) : Zero;
+       const CXXBaseSpecifier &Base : Class.vbases())
+    destroyBaseAtExit(B, B.self(), Base.getType(), D.getLocation(), IsWhole,
+                      Emitter::Runs::Always);
   for (const CXXBaseSpecifier &Base : Class.bases())
-    destroyAtExit(B, B.self(), Base.getType(), D.getLocation());
+    if (!Base.isVirtual())
+      destroyBaseAtExit(B, baseOf(B, B.self(), Class, Base.getType()),
+                        Base.getType(), D.getLocation(), Zero,
+                        Emitter::Runs::Always);
   for (const FieldDecl *Member : Class.fields())
     if (B.Types.needsDestruction(Member->getType()))
       destroyAtExit(B, B.member(B.self(), *Member), Member->getType(),
@@ -118,6 +163,7 @@ bool lowerGlobalInitializer(UnitBuilder &Whole, Function &F,
                             const VarDecl &Var) {
   StmtLowering Frame(Whole, F);
   ExprLowering &B = Frame.expressions();
+  const auto Lasting = B.makeLasting(Var.getTLSKind() == VarDecl::TLS_None);
   initialize(B, B.emit(op::Global{Whole.global(Var)}), Var.getType(),
              Var.getInit(), F.Site);
   return Frame.finish();

@@ -3,7 +3,9 @@
 /// Lowers initialisers, constructor calls, lambdas and `new`.
 
 #include "lower/Initializers.h"
+#include "lower/Bases.h"
 #include "lower/Calls.h"
+#include "lower/Libraries.h"
 #include "lower/Objects.h"
 #include "llvm/ADT/ScopeExit.h"
 
@@ -91,7 +93,7 @@ void initializeList(ExprLowering &B, Reg Address, QualType Type,
   if (const auto *Class = dyn_cast<CXXRecordDecl>(Struct))
     for (const CXXBaseSpecifier &Base : Class->bases())
       if (!Inits.empty())
-        Initialize(Address, Base.getType());
+        Initialize(baseOf(B, Address, *Class, Base.getType()), Base.getType());
   for (const FieldDecl *Member : Struct->fields())
     if (!Inits.empty() && !Member->isUnnamedBitField() &&
         (!UnionMember || Member == UnionMember))
@@ -113,6 +115,11 @@ void lowerConstruct(ExprLowering &B, const CXXConstructExpr &E, Reg Into) {
       return;
     }
   }
+  const bool IsBase =
+      E.getConstructionKind() == CXXConstructionKind::NonVirtualBase ||
+      E.getConstructionKind() == CXXConstructionKind::VirtualBase;
+  if (E.getConstructionKind() == CXXConstructionKind::Complete)
+    B.noteObject(E.getType());
   if (E.requiresZeroInitialization())
     B.fill(Into, FillMode::Zero);
   if (Constructor.isTrivial()) {
@@ -135,6 +142,8 @@ void lowerConstruct(ExprLowering &B, const CXXConstructExpr &E, Reg Into) {
   for (int64_t I = 0; I < Count; ++I) {
     Call.Object = {B.index(Into, B.constant(I)),
                    B.Ctx.getBaseElementType(E.getType()), true};
+    if (E.getConstructionKind() != CXXConstructionKind::Delegating)
+      setIsBase(B, Call.Object->Where, Constructor.getParent(), IsBase);
     invoke(B, Call);
   }
 }
@@ -185,10 +194,13 @@ Reg lowerNew(ExprLowering &B, const CXXNewExpr &E) {
                                 ? HeapMode::New
                                 : HeapMode::Storage,
                             At});
-  if (!E.isArray())
+  if (!E.isArray()) {
     initialize(B, Object, E.getAllocatedType(), E.getInitializer(), At);
-  else if (E.hasInitializer() && !Catalog::isObject(E.getAllocatedType()))
+    if (B.at(Object).is<op::New>())
+      B.Whole.Modelled.startHeapObject(B, Object, E.getAllocatedType(), At);
+  } else if (E.hasInitializer() && !Catalog::isObject(E.getAllocatedType())) {
     B.expression(E.getInitializer(), Object);
+  }
   return Object;
 }
 

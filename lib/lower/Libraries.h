@@ -36,6 +36,13 @@ public:
   /// Lowers any other call into a modelled library.
   virtual Reg lowerLibraryCall(Builder &, const Invocation &) const = 0;
 
+  /// For an object that `new` has made, or that `delete` has destroyed:
+  /// acquires or releases what the library's objects in it own.
+  virtual void startHeapObject(Builder &, Reg Object, clang::QualType,
+                               SiteId) const = 0;
+  virtual void endHeapObject(Builder &, Reg Object, clang::QualType,
+                             SiteId) const = 0;
+
   /// Marks what a number that is returned or assigned says of the outcome.
   virtual void markCode(Builder &, const clang::Expr &) const = 0;
   /// Likewise for an object that is returned.

@@ -3,6 +3,7 @@
 /// Spells out copies and destructors.
 
 #include "lower/Objects.h"
+#include "lower/Bases.h"
 #include "lower/Calls.h"
 #include "lower/Libraries.h"
 
@@ -52,7 +53,10 @@ void deleteObject(Builder &B, Reg Pointer, QualType Type, bool IsArray,
     B.escape(Pointer, Reason::UnknownDestructor, At, EscapeMode::Contents);
   if (!IsArray && !Type.isNull() && B.Types.needsDestruction(Type))
     B.when(Pointer, [&] { destroy(B, Pointer, Type, At); });
-  B.emit(op::Free{Pointer, ReleaseMode::Now, At});
+  if (!IsArray && !Type.isNull())
+    B.Whole.Modelled.endHeapObject(B, Pointer, Type, At);
+  B.emit(op::Free{Pointer, ReleaseMode::Now, At,
+                  Type.isNull() ? 0 : B.Whole.record(Type->getAsRecordDecl())});
 }
 
 void destroyAtExit(Builder &B, Reg Address, QualType Type, SourceLocation Where,
@@ -66,7 +70,7 @@ void destroyAtExit(Builder &B, Reg Address, QualType Type, SourceLocation Where,
                       Catalog::typeArgument(Type, 0)->isArithmeticType());
 }
 
-void destroy(Builder &B, Reg Address, QualType Type, SiteId At) {
+void destroy(Builder &B, Reg Address, QualType Type, SiteId At, bool IsBase) {
   if (!B.Types.needsDestruction(Type))
     return;
   if (Type->isArrayType()) {
@@ -92,6 +96,7 @@ void destroy(Builder &B, Reg Address, QualType Type, SiteId At) {
                                        .At = At,
                                        .Flags = CallImplicit});
   } else if (Destructor && Destructor->isUserProvided()) {
+    setIsBase(B, Address, Class, IsBase);
     if (!Catalog::isDeviceOnly(*Destructor))
       B.call({.Callee = B.functionRef(*Destructor),
               .Flags = CallImplicit | CallCannotThrow,
@@ -104,7 +109,12 @@ void destroy(Builder &B, Reg Address, QualType Type, SiteId At) {
         if (B.Types.needsDestruction(Member->getType()))
           destroy(B, B.member(Address, *Member), Member->getType(), At);
       for (const CXXBaseSpecifier &Base : llvm::reverse(Class->bases()))
-        destroy(B, Address, Base.getType(), At);
+        if (!Base.isVirtual())
+          destroy(B, baseOf(B, Address, *Class, Base.getType()), Base.getType(),
+                  At, /*IsBase=*/true);
+      if (!IsBase)
+        for (const CXXBaseSpecifier &Base : llvm::reverse(Class->vbases()))
+          destroy(B, Address, Base.getType(), At, /*IsBase=*/true);
     });
     if (!IsSpelled)
       B.escape(Address, Reason::RecursiveType, At);
@@ -163,7 +173,8 @@ void copyBytes(Builder &B, Reg To, Reg From, QualType Outer, SiteId At) {
     if (const auto *Class = dyn_cast<CXXRecordDecl>(Struct))
       for (const CXXBaseSpecifier &Base : Class->bases())
         if (B.Types.libraryType(Base.getType()) == LibraryType::None)
-          Self(Self, Target, Origin, Base.getType());
+          Self(Self, baseOf(B, Target, *Class, Base.getType()),
+               baseOf(B, Origin, *Class, Base.getType()), Base.getType());
     // The toolkit's structs are full of numbers that decide nothing.
     const bool OnlyHandles = B.Types.provenance(*Struct) == Provenance::Toolkit;
     for (const FieldDecl *Member : Struct->fields()) {

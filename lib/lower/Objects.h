@@ -12,7 +12,10 @@ namespace cudaleak::lower {
 /// Of a longer array, the elements are not handled one by one.
 inline constexpr int64_t MaxElements = 8;
 
-void destroy(Builder &, Reg Address, clang::QualType, SiteId);
+/// \param IsBase Whether it is part of another, which destroys the virtual
+/// bases.
+void destroy(Builder &, Reg Address, clang::QualType, SiteId,
+             bool IsBase = false);
 /// Destroys the object when its scope is left.
 void destroyAtExit(Builder &, Reg Address, clang::QualType,
                    clang::SourceLocation,

@@ -3,6 +3,7 @@
 /// Turns casts and operators into loads, stores and arithmetic.
 
 #include "lower/Operators.h"
+#include "lower/Bases.h"
 #include "lower/Libraries.h"
 #include "lower/Objects.h"
 
@@ -97,6 +98,28 @@ Reg lowerCast(ExprLowering &B, const CastExpr &E, Reg Into) {
                           : B.arith(Operator::Query, Number, Zero, Sort::Signed,
                                     E.getCastKind());
   }
+  case CK_IntegralCast:
+    // Ex) size_t(-1)
+    if (Expr::EvalResult Known; E.getType()->isUnsignedIntegerType() &&
+                                isa<UnaryOperator>(From->IgnoreParens()) &&
+                                !E.isInstantiationDependent() &&
+                                E.EvaluateAsInt(Known, B.Ctx))
+      return B.constant(numberFor(Known.Val.getInt()));
+    break;
+  case CK_DerivedToBase:
+  case CK_UncheckedDerivedToBase: {
+    const bool IsPointer = E.getType()->isPointerType();
+    if (!IsPointer && !E.isGLValue())
+      break;
+    Reg Object = IsPointer ? B.value(From) : B.address(From);
+    QualType Derived =
+        IsPointer ? From->getType()->getPointeeType() : From->getType();
+    for (const CXXBaseSpecifier *Base : E.path())
+      if (const CXXRecordDecl *Class =
+              std::exchange(Derived, Base->getType())->getAsCXXRecordDecl())
+        Object = baseOf(B, Object, *Class, Base->getType());
+    return Object;
+  }
   case CK_ToVoid:
     return B.evaluate(From), Zero;
   case CK_Dynamic:
@@ -171,6 +194,11 @@ Reg lowerUnary(ExprLowering &B, const UnaryOperator &E) {
 
 static Reg lowerAssignment(ExprLowering &B, const BinaryOperator &E) {
   const QualType Type = E.getLHS()->getType();
+  const auto *Global =
+      dyn_cast_or_null<VarDecl>(E.getLHS()->getReferencedDeclOfCallee());
+  const auto Lasting =
+      B.makeLasting(Global && Global->hasGlobalStorage() &&
+                    isa<CXXNewExpr>(E.getRHS()->IgnoreParenImpCasts()));
   const Evaluated From = B.evaluate(E.getRHS());
   Reg New = B.value(From);
   const Evaluated To = B.evaluate(E.getLHS());

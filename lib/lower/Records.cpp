@@ -4,6 +4,7 @@
 
 #include "lower/Functions.h"
 #include "lower/Identity.h"
+#include "lower/SoleOwners.h"
 #include "lower/UnitBuilder.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
@@ -69,6 +70,7 @@ uint32_t UnitBuilder::field(const FieldDecl &Member) {
     New.Of = Field::Kind::User;
     New.Record = record(Member.getParent());
     New.Type = Types.handleType(Member.getType());
+    New.Implements = Dispatch.interfaceOf(Member);
     New.IsPublic =
         Member.getAccess() == AS_public || Member.getAccess() == AS_none;
     const Expr *Init = Member.getInClassInitializer();
@@ -103,10 +105,10 @@ void UnitBuilder::describe(const CXXRecordDecl &Class, uint32_t Index) {
                      Types.mayHoldHandle(Ctx.getCanonicalTagType(&Class));
   for (const CXXMethodDecl *Method : Class.methods()) {
     const bool IsDestructor = isa<CXXDestructorDecl>(Method);
-    if (IsDestructor &&
-        (Method->getAccess() != AS_public || Method->isDeleted()))
-      R.IsImmortal |=
-          !Class.isPolymorphic() && Method->getAccess() == AS_private;
+    // Ex) void release() { if (--References == 0) delete this; }
+    if (IsDestructor && Method->getAccess() == AS_private &&
+        !Class.isPolymorphic())
+      R.Objects.IsDestructible = Method->isReferenced();
     const FunctionDecl *Body = Method->getDefinition();
     // The members of a fixture are part of its set-up.
     if (IsOwn && Body && isa<CXXConstructorDecl>(Method) &&
@@ -116,6 +118,7 @@ void UnitBuilder::describe(const CXXRecordDecl &Class, uint32_t Index) {
         Method->isPureVirtual() || Catalog::isDeviceOnly(*Method) ||
         (!IsDestructor && Body && Body->hasAttr<CUDADeviceAttr>()) ||
         (!IsDestructor && Body && Body->isDependentContext() &&
+         !Method->isMoveAssignmentOperator() &&
          !mentionsModel(Body->getBody())) ||
         (!Body && !IsDestructor && Method->getTemplateInstantiationPattern() &&
          Method->getTemplateInstantiationPattern()->isDefined()))
@@ -147,7 +150,17 @@ void UnitBuilder::describe(const CXXRecordDecl &Class, uint32_t Index) {
   }
   if (IsOwn && R.Destructor != 0)
     describeCopies(Class, R);
-  R.IsImmortal |= U.Records[Index].IsImmortal;
+  R.Objects.IsConstructible =
+      !Class.hasUserDeclaredConstructor() ||
+      llvm::any_of(Class.decls(), [](const Decl *Member) {
+        const auto *Constructor =
+            dyn_cast_or_null<CXXConstructorDecl>(Member->getAsFunction());
+        return Constructor && Constructor->getAccess() == AS_public &&
+               !Constructor->isDeleted() &&
+               !Constructor->isCopyOrMoveConstructor();
+      });
+  R.Objects.HasLasting = U.Records[Index].Objects.HasLasting;
+  R.Objects.HasOther = U.Records[Index].Objects.HasOther;
   U.Records[Index] = std::move(R);
 }
 
@@ -224,11 +237,44 @@ uint32_t UnitBuilder::global(const VarDecl &Declared) {
                        .Name = Catalog::nameOf(&Var).str(),
                        .Site = Places.at(Var.getLocation()),
                        .IsThreadLocal = Var.getTLSKind() != VarDecl::TLS_None,
-                       .IsInFunction = Var.isStaticLocal()});
+                       .IsInFunction = Var.isStaticLocal(),
+                       .IsExternal = Var.isExternallyVisible() &&
+                                     !Var.isStaticLocal() &&
+                                     !Types.isModelled(Var)});
+  noteStart(Var, Index);
   if (Var.isThisDeclarationADefinition() && !Types.isModelled(Var) &&
       !Var.isInvalidDecl() && !Var.isTemplated())
     Pending.emplace_back(&Var, Index);
   return Indices[Declared.getCanonicalDecl()] = Index;
+}
+
+void UnitBuilder::noteStart(const VarDecl &Var, uint32_t Index) {
+  // A header's variable may be written by a function that this unit leaves out.
+  if (Var.isExternallyVisible() ||
+      !Var.getType()->isIntegralOrEnumerationType() ||
+      Var.getType().isVolatileQualified() || Var.isTemplated() ||
+      Var.hasAttrs() || !Ctx.getSourceManager().isInMainFile(Var.getLocation()))
+    return;
+  Expr::EvalResult Value;
+  if (!Var.hasInit())
+    Starts[Index] = 0;
+  else if (!Var.getInit()->isInstantiationDependent() &&
+           Var.getInit()->EvaluateAsInt(Value, Ctx))
+    Starts[Index] = numberFor(Value.Val.getInt());
+}
+
+void UnitBuilder::noteObject(QualType Type, bool IsLasting) {
+  if (const uint32_t Number =
+          record(Ctx.getBaseElementType(Type)->getAsRecordDecl()))
+    (IsLasting ? U.Records[Number].Objects.HasLasting
+               : U.Records[Number].Objects.HasOther) = true;
+}
+
+bool UnitBuilder::isSoleOwner(const ValueDecl &D) {
+  auto [Known, IsNew] = SoleOwners.try_emplace(&D);
+  if (IsNew)
+    Known->second = lower::isSoleOwner(D, Types);
+  return Known->second;
 }
 
 uint32_t UnitBuilder::initializedFlag(const VarDecl &Var) {
@@ -250,11 +296,9 @@ void UnitBuilder::describe(const VarDecl &Var, uint32_t Index) {
     const QualType Object = Type->isPointerType() && IsSingleton
                                 ? Type->getPointeeType()
                                 : Type.getNonReferenceType();
-    if (const uint32_t Number =
-            record(Ctx.getBaseElementType(Object)->getAsRecordDecl());
-        Number && (!Type->isPointerType() || !Init || isa<CXXNewExpr>(Init) ||
-                   Var.isStaticLocal() || Var.isStaticDataMember()))
-      U.Records[Number].IsImmortal = true;
+    if (!Type->isPointerType() || !Init || isa<CXXNewExpr>(Init) ||
+        Var.isStaticLocal() || Var.isStaticDataMember())
+      noteObject(Object, /*IsLasting=*/true);
   }
   if (!Types.mayHoldHandle(Type))
     return;

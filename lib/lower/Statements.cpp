@@ -36,6 +36,7 @@ static void declareStatic(ExprLowering &B, const VarDecl &Var) {
     return;
   const Reg Flag = B.emit(op::Global{B.Whole.initializedFlag(Var)});
   B.when(B.compare(Relation::Equal, B.load(Flag, Sort::Bool), Zero), [&] {
+    const auto Lasting = B.makeLasting(Var.getTLSKind() == VarDecl::TLS_None);
     initialize(B, Address, Var.getType(), Var.getInit(),
                B.Places.at(Var.getLocation()));
     B.store(Flag, B.constant(1), Sort::Bool);
@@ -230,6 +231,7 @@ void StmtLowering::declare(const VarDecl &Var) {
                    : B.local(Var.isImplicit() ? "" : Catalog::nameOf(&Var),
                              ScopeEnd, B.Types.handleType(Type));
       B.bind(Var, Address);
+      B.noteVariable(Var, Address);
       // In a loop, what the last pass left in the variable is gone.
       if (!Var.hasInit() || Catalog::isObject(Type))
         B.fill(Address, FillMode::Forget);

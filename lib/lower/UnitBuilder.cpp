@@ -4,6 +4,7 @@
 
 #include "lower/UnitBuilder.h"
 #include "ir/Verify.h"
+#include "lower/Constants.h"
 #include "lower/Functions.h"
 #include "lower/Identity.h"
 #include "lower/Libraries.h"
@@ -75,6 +76,7 @@ UnitBuilder::UnitBuilder(ASTContext &Ctx, const model::Model &Model,
   U.Records.resize(1);
   U.Families.resize(1);
   U.Thrown.resize(1);
+  U.Interfaces.resize(1);
   for (const uint64_t Raw : ErrorLocations)
     if (const auto Where = SourceLocation::getFromRawEncoding(Raw);
         Where.isValid())
@@ -103,6 +105,8 @@ void UnitBuilder::build() {
       U.Functions[Index].Flags &= ~Function::Reported;
   for (const uint32_t Index : Deleters)
     U.Functions[Index].Flags |= Function::Deleter;
+  if (Errors.empty())
+    settleGlobals(U, Starts);
 }
 
 void UnitBuilder::collect(const Decl &D) {
@@ -129,8 +133,11 @@ void UnitBuilder::collect(const Decl &D) {
         Inner && Inner->getAsFunction())
       collect(*Inner);
   } else if (const auto *Var = dyn_cast<VarDecl>(&D)) {
-    if (Var->isThisDeclarationADefinition() && Var->hasGlobalStorage() &&
-        !Var->isTemplated() && !Var->isConstexpr() && Var->hasInit())
+    if (!Var->isThisDeclarationADefinition() || !Var->hasGlobalStorage() ||
+        Var->isTemplated() || !Var->hasInit())
+      return;
+    Dispatch.addStoredFunctions(Var->getInit(), *Var);
+    if (!Var->isConstexpr())
       global(*Var);
   } else if (isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl,
                  ExportDecl, CXXRecordDecl>(D)) {
@@ -225,6 +232,7 @@ uint32_t UnitBuilder::flagsOf(const FunctionDecl &F) {
   Set(Function::ReturnsValue, !Type->isVoidType() && !Catalog::isObject(Type));
   Set(Function::ReturnsEnum, Type->isEnumeralType());
   Set(Function::HasThis, Method && Method->isImplicitObjectMemberFunction());
+  Set(Function::Virtual, Method && Method->isVirtual());
   Set(Function::Main, F.isMain());
   Set(Function::Constructor, isa<CXXConstructorDecl>(F));
   Set(Function::Destructor, isa<CXXDestructorDecl>(F));
@@ -283,6 +291,7 @@ uint32_t UnitBuilder::function(const FunctionDecl &Declared) {
   if (const auto *Method = dyn_cast<CXXMethodDecl>(&F)) {
     if (!Modelled.preparesAllTests(*Method))
       Entry.Record = record(Method->getParent());
+    Entry.Implements = Dispatch.interfaceOf(*Method);
   } else if (F.getNumParams() > 0) {
     QualType First = F.getParamDecl(0)->getType().getNonReferenceType();
     while (First->isPointerType())
@@ -291,6 +300,15 @@ uint32_t UnitBuilder::function(const FunctionDecl &Declared) {
     if (Struct && Struct->getDefinition() && !Types.isModelled(*Struct))
       Entry.Record = record(Struct);
   }
+  const unsigned NumHidden =
+      Entry.is(Function::HasThis) + Entry.is(Function::HasResultSlot);
+  for (auto [Number, Param] :
+       llvm::enumerate(F.parameters().take_front(Function::MaxHandleParams)))
+    if (Param->isReferenced() && Types.looksLikeHandle(Param->getType()))
+      Entry.HandleParams |= 1U << (NumHidden + Number);
+  if (F.getReturnType()->isPointerType())
+    Entry.ResultRecord =
+        record(F.getReturnType()->getPointeeType()->getAsRecordDecl());
   const uint32_t Index = addFunction(std::move(Entry));
   Pending.emplace_back(&F, Index);
   return Indices[Declared.getCanonicalDecl()] = Index;
@@ -306,6 +324,9 @@ void UnitBuilder::lowerBody(const FunctionDecl &F, uint32_t Index) {
       const FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
       Entry.Flags |= Function::Reported;
       Entry.Signature = hashUSR(Pattern ? *Pattern : F);
+      Dispatch.addStoredFunctions(F.getBody(), F);
+      if (const auto *Method = dyn_cast<CXXMethodDecl>(&F))
+        Dispatch.addMethod(*Method);
     }
     if (holdsError(F) || !lowerFunction(*this, Entry, F)) {
       Entry = {Entry.Name,

@@ -7,6 +7,7 @@
 
 #include "lower/Catalog.h"
 #include "lower/Sites.h"
+#include "lower/Tables.h"
 #include "llvm/ADT/MapVector.h"
 #include <deque>
 
@@ -35,6 +36,10 @@ public:
   uint32_t family(llvm::StringRef Name);
   uint32_t thrown(clang::QualType);
 
+  /// Notes that an object of this type is made.
+  void noteObject(clang::QualType, bool IsLasting);
+  /// See lower/SoleOwners.h.
+  bool isSoleOwner(const clang::ValueDecl &);
   /// Whether the resource is named by an argument, and has no handle.
   bool isKeyed(model::ResourceId Id) const { return !HasHandle[Id]; }
   /// Whether a virtual call of \p M may reach another body.
@@ -68,6 +73,7 @@ private:
   void describe(const clang::CXXRecordDecl &, uint32_t Index);
   void describeCopies(const clang::CXXRecordDecl &, Record &);
   void describe(const clang::VarDecl &, uint32_t Index);
+  void noteStart(const clang::VarDecl &, uint32_t Index);
 
   std::vector<clang::SourceLocation> Errors;
   std::vector<bool> HasHandle;
@@ -81,6 +87,10 @@ private:
   llvm::DenseMap<const clang::Decl *, bool> Acquirers;
   llvm::DenseMap<const clang::Decl *, uint64_t> Identities;
   std::vector<uint32_t> Deleters;
+  Tables Dispatch{*this};
+  llvm::DenseMap<const clang::Decl *, bool> SoleOwners;
+  /// See settleGlobals().
+  llvm::DenseMap<uint32_t, int64_t> Starts;
 };
 
 /// The name that messages and baselines know a function or class by.

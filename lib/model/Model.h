@@ -44,6 +44,14 @@ struct Resource {
   bool Optional = false;
   /// While it is active, or once it is set, the thread has a context.
   bool GivesContext = false;
+  /// It is the switch that chooses which device a reset is of.
+  bool IsDevice = false;
+  /// It is registered under the address of ordinary host memory.
+  bool IsOnHostMemory = false;
+  /// It is acquired and released by work in a stream.
+  bool IsStreamOrdered = false;
+  /// While it is active, such work is recorded, to be run any number of times.
+  bool RecordsWork = false;
   /// The value that stands for no handle.
   int64_t Null = 0;
 };
@@ -62,6 +70,7 @@ enum class Action {
   Wait,     ///< Blocks on an event or a stream.
   View,     ///< Hands out something that lives as long as a handle does.
   Returns,  ///< Gives the operand back as its result.
+  Keeps,    ///< The operand, a handle, can give the other arguments back.
 };
 
 /// Where a call's handle is.
@@ -73,6 +82,9 @@ struct Operand {
     Address, ///< What the argument points to.
     Array,   ///< The elements that the argument points to.
   };
+
+  /// Stands for `this`, in place of the number of an argument.
+  static constexpr unsigned This = 1000;
 
   Form Where = Form::None;
   unsigned Arg = 0;

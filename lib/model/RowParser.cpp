@@ -51,6 +51,8 @@ constexpr Verb Verbs[] = {
     {"wait", Action::Wait, 0, setOf(Form::None, Form::Value), "wait arg0"},
     {"view", Action::View, 0, setOf(Form::Address), "view *arg0 of arg1"},
     {"returns", Action::Returns, 0, setOf(Form::Value), "returns arg0"},
+    {"keeps", Action::Keeps, 0, setOf(Form::Value, Form::Address),
+     "keeps arg0"},
 };
 
 constexpr std::pair<StringLiteral, ContextUse> ContextWords[] = {
@@ -105,6 +107,10 @@ static bool parseOperand(StringRef Text, Operand &Into) {
     Into.Where = Form::Result;
     return true;
   }
+  if (Text == "this") {
+    Into = {Form::Value, Operand::This};
+    return true;
+  }
   Into.Where = Text.consume_front("*") ? Form::Address : Form::Value;
   if (!consumeArgument(Text, Into.Arg))
     return false;
@@ -123,7 +129,7 @@ static bool parseOperand(StringRef Text, Operand &Into) {
 
 static Error badOperand(StringRef Text) {
   return createStringError("'" + Text +
-                           "' is no operand; write result, arg0, *arg0, "
+                           "' is no operand; write result, this, arg0, *arg0, "
                            "arg0->field or arg1[arg0]");
 }
 

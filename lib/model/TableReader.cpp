@@ -37,6 +37,10 @@ static constexpr Choice<bool Resource::*> Traits[] = {
     {"library-handle", &Resource::IsLibraryHandle},
     {"optional", &Resource::Optional},
     {"gives-context", &Resource::GivesContext},
+    {"selects-device", &Resource::IsDevice},
+    {"on-host-memory", &Resource::IsOnHostMemory},
+    {"stream-ordered", &Resource::IsStreamOrdered},
+    {"records-work", &Resource::RecordsWork},
 };
 
 static constexpr Choice<ContextUse> ContextUses[] = {

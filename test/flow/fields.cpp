@@ -48,19 +48,31 @@ public:
 
 // It gives the handle up.
 class Giver : NoCopies {
+  void *gift;
+
+public:
+  Giver() { CHECK(cudaMalloc(&gift, 8)); }
+  void send() {
+    post(tick, gift);
+    gift = nullptr;
+  }
+};
+
+// Its destructor cleans up, so it may well run on an object that never sent.
+class TidyGiver : NoCopies {
   cudaStream_t stream;
   void *gift;
 
 public:
-  Giver() {
+  TidyGiver() {
     CHECK(cudaStreamCreate(&stream));
-    CHECK(cudaMalloc(&gift, 8));
+    CHECK(cudaMalloc(&gift, 8)); // expect: unreleased-member
   }
   void send() {
     post(tick, gift);
     gift = nullptr;
   }
-  ~Giver() { cudaStreamDestroy(stream); }
+  ~TidyGiver() { cudaStreamDestroy(stream); }
 };
 
 void deliver(Giver &giver) { giver.send(); }
@@ -132,10 +144,8 @@ class Resizable : NoCopies {
   void *data;
 
 public:
-  Resizable() { cudaMalloc(&data, 8); }
-  void resize(size_t size) {
-    cudaMalloc(&data, size); // expect: unreleased-member
-  }
+  Resizable() { cudaMalloc(&data, 8); } // expect: unreleased-member
+  void resize(size_t size) { cudaMalloc(&data, size); }
   ~Resizable() { cudaFree(data); }
 };
 

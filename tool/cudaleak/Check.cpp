@@ -51,6 +51,12 @@ static cl::opt<std::string> DumpSummary(
     "dump-summary", cl::Hidden, cl::value_desc("glob"),
     cl::desc("Print the summaries of the functions with such a name"), InCheck);
 
+static cl::opt<std::string> DumpSlots(
+    "dump-slots", cl::Hidden, cl::value_desc("glob"),
+    cl::desc(
+        "Print what the functions with such a name do with fields and globals"),
+    InCheck);
+
 static cl::opt<std::string>
     TraceFolder("time-trace", cl::Hidden, cl::value_desc("folder"),
                 cl::desc("Write a Chrome trace of each process and task there"),
@@ -62,8 +68,9 @@ static Expected<driver::Request> readOptions(ArrayRef<std::string> Flags) {
     return Asked;
   Asked->Paths = Paths;
   Asked->NeedsFates = Statistics;
-  if (!DumpIR.empty() || !DumpSummary.empty())
-    if (Error Failure = driver::addDumps(*Asked, DumpIR, DumpSummary, outs()))
+  if (!DumpIR.empty() || !DumpSummary.empty() || !DumpSlots.empty())
+    if (Error Failure =
+            driver::addDumps(*Asked, {DumpIR, DumpSummary, DumpSlots}, outs()))
       return Failure;
   if (!TraceFolder.empty())
     if (Error Failure = TimeTrace::enable(TraceFolder))

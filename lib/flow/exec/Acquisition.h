@@ -33,6 +33,20 @@ struct Step {
   const Trace *At = nullptr;
 };
 
+/// A map, by the field or global that holds it, and the unit that adds a key.
+struct KeyUse {
+  uint64_t Slot = 0;
+  const Unit *In = nullptr;
+
+  bool operator==(const KeyUse &) const = default;
+};
+
+/// How far the path to a handle has been named.
+struct Reach {
+  uint8_t NumFields = 0;
+  bool IsGlobal = false;
+};
+
 /// What one execution of an acquiring or activating call produced. A loop that
 /// is run twice produces two.
 class Acquisition {
@@ -64,6 +78,13 @@ public:
   const Term *FirstHolder = nullptr, *Holder = nullptr;
   /// All the user's fields that it was stored in.
   llvm::SmallVector<const Field *, 1> Fields;
+  /// The cells of those, and of globals.
+  llvm::SmallVector<const Term *, 1> Cells;
+  /// How much of its slot a callee has named: the most fields, and whether a
+  /// global.
+  Reach Named;
+  /// The maps that it is a key of.
+  llvm::SmallVector<KeyUse, 0> KeyOf;
   llvm::SmallVector<Step, 1> Overwrites, Releases;
   /// The latest reset.
   const Trace *Sweeper = nullptr;
@@ -75,6 +96,20 @@ public:
   /// How many effects, and changes of device or context, came before it.
   size_t Time = 0;
   unsigned Epoch = 0;
+  /// The device that was current, if this function had chosen it.
+  const Term *Device = nullptr;
+  /// For a scope, how many of Ledger::Calls came before it.
+  size_t NumCalls = 0;
+  /// It comes from an allocator that decides, by state which is not followed,
+  /// whether and what to acquire. Ex) return UsesPool ? fromPool(N) :
+  /// fromDevice(N);
+  bool IsVague = false;
+  /// A callee acquires it or not by tests that its summary leaves out.
+  bool HasHiddenTests = false;
+  /// It is acquired by recorded work, and so once for each time that is run.
+  bool IsRecorded = false;
+  /// This function takes it from its holder and releases it.
+  bool IsReleasedByValue = false;
   /// It is put in a global or a field only if some state says that it is
   /// needed.
   bool IsLazy = false;

@@ -143,10 +143,11 @@ void Application::applyOnlyReleases() {
 /// Ex) ~Buffer() { if (Context->IsAlive) cuMemFree(Data); }
 void Application::deferToOwner(const Effect &E, const Value &Released,
                                Cond When) {
-  auto IsForeign = [](const Variable &V) {
+  auto IsForeign = [&](const Variable &V) {
     return V.Otherwise == NoFailure && V.Subject->K == Term::Initial &&
            V.Subject->Of == Sort::Bool && V.Subject->isInput() &&
-           V.Subject->A->K == Term::Field;
+           V.Subject->A->K == Term::Field &&
+           (Args.empty() || V.Subject->A->A != Args[0].only());
   };
   for (auto [Guard, T] : Released)
     if (T->K == Term::Handle && When.dependsOn(IsForeign))
@@ -190,6 +191,10 @@ void Application::adopt(const Summary::Handover &From, Acquisition &To) {
   To.Name = From.Name;
   To.LeftOpenBy = From.LeftOpenBy;
   To.IsLazy = From.IsLazy;
+  To.IsVague = From.IsVague;
+  To.HasHiddenTests = From.HasHiddenTests;
+  To.Named = From.Named;
+  To.KeyOf = From.KeyOf;
   To.Live = Here & translate(From.Live);
   To.Released = Here & translate(From.Released);
   if (From.GivenUp)

@@ -3,6 +3,7 @@
 /// Executes calls: by summary, by running the body, or by assumption.
 
 #include "flow/exec/Application.h"
+#include "flow/exec/Contract.h"
 #include "flow/exec/Escapes.h"
 
 namespace cudaleak::flow {
@@ -81,7 +82,10 @@ static CallResult runUnknown(Interpreter &Machine, const Term *Callee,
     const bool Keeps =
         Passed.How == Passing::Kept || I.has(CallImplicit | CallEventually);
     Escape(Arg, Keeps ? EscapeMode::Keep : EscapeMode::Lend,
-           {Why, At,
+           {Why == Reason::NoBody && Passed.How == Passing::Untyped
+                ? Reason::UntypedArgument
+                : Why,
+            At,
             Number < NumHidden ? std::nullopt
                                : std::optional<uint8_t>(Number - NumHidden)});
     if (Passed.How == Passing::Written)
@@ -106,6 +110,63 @@ static CallResult runUnknown(Interpreter &Machine, const Term *Callee,
           ? Run.Alg.arith(Operator::Query, Args.empty() ? None : Args[0],
                           Args.size() < 2 ? None : Args[1], I.Type, I.Query)
           : Run.Alg.symbol(Term::Opaque, I.Type, At);
+  return Got;
+}
+
+/// Adds a handle that an unknown one of some allocators hands out.
+static void acquireBy(Interpreter &Machine, const Contract &Terms, op::Call I,
+                      llvm::ArrayRef<Value> Args, CallResult &Got) {
+  Algebra &Alg = Machine.Run.Alg;
+  const Trace *Origin =
+      Machine.Stack.trace(Machine.Stack.place(I.At), Terms.Gives->Origin);
+  Acquisition &R =
+      Machine.States.create(*Terms.Gives->Of, Origin, /*HasHandle=*/true);
+  R.IsVague = true;
+  R.KeyOf = Terms.Gives->KeyOf;
+  Cond Succeeds = Cond::always();
+  if (Terms.Success) {
+    const Term *Status = Alg.symbol(Term::SetupStatus, Sort::Status, Origin);
+    Succeeds = Alg.equals(Status, 0);
+    Got.Result = I.Type == Sort::Bool ? Alg.boolean(Succeeds)
+                 : I.Type == Sort::Status
+                     ? Status
+                     : Value::select(Succeeds, Alg.zero(),
+                                     Alg.symbol(Term::Opaque, I.Type));
+  }
+  Machine.States.acquire(R, Machine.Flow.running() & Succeeds);
+  if (Terms.Through)
+    Machine.Cells.store(Args[*Terms.Through], R.Handle, Sort::Pointer, Succeeds,
+                        /*IsStep=*/false, Origin);
+  else
+    Got.Result = R.Handle;
+}
+
+/// Runs a call through an interface whose target is not known.
+static CallResult runByContract(Interpreter &Machine, const Term *Callee,
+                                op::Call I, llvm::ArrayRef<Value> Args,
+                                Reason Why) {
+  const Interface *Called = Machine.Stack.function().interfaceOf(I);
+  const Contract Terms =
+      Called ? contractOf(Machine.Others, Machine.Stack.unit(), *Called)
+             : Contract();
+  const std::optional<size_t> Operand =
+      Terms.Takes ? std::optional<size_t>(Terms.Takes->On->Imm)
+                  : std::optional<size_t>(Terms.Through);
+  if (Operand >= Args.size())
+    return runUnknown(Machine, Callee, I, Args, Why);
+  auto Others = llvm::to_vector<6>(Args);
+  if (Operand)
+    Others[*Operand] = Machine.Run.Alg.zero();
+  CallResult Got = runUnknown(Machine, Callee, I, Others, Why);
+  if (Terms.Gives)
+    acquireBy(Machine, Terms, I, Args, Got);
+  else if (Terms.Takes)
+    Machine.Toolkit.perform({.K = Effect::Release,
+                             .Timing = ReleaseMode::Eventually,
+                             .Why = Reason::Interface,
+                             .Of = Terms.Takes->Of,
+                             .At = Machine.Stack.here(I.At)},
+                            Args[*Operand]);
   return Got;
 }
 
@@ -134,7 +195,7 @@ static CallResult runTarget(Interpreter &Machine, const Term *Callee,
       Machine.Run.OpaqueCalls.push_back(Machine.Stack.place(I.At));
   }
   return I.has(CallDryRun) ? CallResult()
-                           : runUnknown(Machine, Callee, I, Args, Why);
+                           : runByContract(Machine, Callee, I, Args, Why);
 }
 
 Value runCall(Interpreter &Machine, op::Call I) {
@@ -147,6 +208,8 @@ Value runCall(Interpreter &Machine, op::Call I) {
     Machine.Toolkit.execute(op::Mark{Event::ChangesState});
 
   const Cond Reached = Flow.running();
+  if (Machine.Run.Book.HasScope && !I.has(CallImplicit))
+    Machine.Run.Book.Calls.push_back(Reached);
   const Value Targets = Machine.Stack.reg(I.Callee).on(Reached);
   if (!Targets.only())
     Flow.setAside();

@@ -16,6 +16,8 @@ struct Effect {
     Use,
     Escape,         ///< Gives up on what On is or leads to.
     EscapeElements, ///< Gives up on the handles in field Part of the array On.
+    Drop,           ///< A container forgets some of the elements at On.
+    Indexes,        ///< On becomes a key of the map in the slot Part.
     Reset,          ///< Destroys the context On, or resets the device.
     Switch,         ///< Sets a switch to On.
     NeedsContext,   ///< A call needs a context, and none is pushed here.
@@ -52,12 +54,16 @@ struct Effect {
   bool IsExchange = false;
   /// For Release: it only makes room for a new handle.
   bool IsRenewal = false;
+  /// For Release: this function, and no callee, reads it from where it is kept.
+  bool IsByValue = false;
   Cond When;
   const Term *On = nullptr;
   const Family *Of = nullptr;
   const Trace *At = nullptr;
   /// For Release, Undo and Switch.
   Guard By;
+  /// For `free` and `delete`, the identity of the object's struct, if it is
+  /// known.
   uint64_t Part = 0;
   /// For Loses: Loss::Id.
   const Trace *Loss = nullptr;
@@ -73,7 +79,8 @@ struct Effect {
   /// Whether it releases or hands on \p T, or the object that \p T was read
   /// from.
   bool disposesOf(const Term *T) const {
-    return On && K != Use && (On == T || T->isReachedFrom(On));
+    return On && K != Use && K != Drop && K != Indexes &&
+           (On == T || T->isReachedFrom(On));
   }
   Cause cause() const { return {Why, At, Argument}; }
 
@@ -108,8 +115,9 @@ struct Conflict {
   const Trace *At;
   /// The release or reset that came first.
   const Trace *Earlier = nullptr;
-  /// For State::Null, the branch.
+  /// For State::Null, the branch, and what it tests: the handle or its object.
   Place Condition;
+  const Term *Tested = nullptr;
 
   bool is(Action A, State S) const { return Does == A && Finds == S; }
 };

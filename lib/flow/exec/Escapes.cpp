@@ -12,7 +12,8 @@ void forEachReference(const Term *T,
     return;
   if (T->K == Term::Offset || T->K == Term::Arith) {
     forEachReference(T->A, Visit);
-    if (T->B)
+    // Ex) Offset = Pointer - Base;
+    if (T->B && !T->isArith(Operator::Sub))
       forEachReference(T->B, Visit);
   } else if (T->K == Term::Index) {
     // A pointer to one element leads to them all.

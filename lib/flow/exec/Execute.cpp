@@ -37,13 +37,25 @@ Replay::Replay(const Function &Subject, Callees &Others, Options Opts)
 
 Replay::~Replay() = default;
 
-void Replay::call(const Function &F, const Summary &S,
-                  llvm::ArrayRef<Value> Args, uint8_t Flags) {
+Value Replay::call(const Function &F, const Summary &S,
+                   llvm::ArrayRef<Value> Args, uint8_t Flags) {
   Run->Alg.diagram().allowSteps(StepsPerReplayedCall);
+  CallResult Got;
   if (Machine->Flow.running())
-    Application(*Machine, S, Args,
-                {placeOf(F), static_cast<uint8_t>(Flags | CallImplicit)})
-        .apply();
+    Got = Application(*Machine, S, Args,
+                      {placeOf(F), static_cast<uint8_t>(Flags | CallImplicit)})
+              .apply();
+  Throws = Got.Throws;
+  return Got.Result;
+}
+
+void Replay::catchAll() {
+  Machine->Flow.setRunning(Machine->Flow.running() |
+                           std::exchange(Throws, Cond()));
+}
+
+void Replay::assume(Cond Paths) {
+  Machine->Flow.setRunning(Machine->Flow.running() & Paths);
 }
 
 std::unique_ptr<const Execution> Replay::finish() {

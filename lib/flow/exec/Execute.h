@@ -17,17 +17,21 @@ class Interpreter;
 std::unique_ptr<Execution> execute(const Function &F, Callees &, Options,
                                    Detail, size_t Budget);
 
-/// Calls functions one after another, as a client of a class would. A path that
-/// throws is dropped.
+/// Calls functions one after another, as a client of a class would.
 class Replay {
 public:
   /// \p Subject names the parameters.
   Replay(const Function &Subject, Callees &, Options);
   ~Replay();
 
+  /// A path that throws is dropped, unless catchAll() follows.
   /// \param Flags CallFlags.
-  void call(const Function &, const Summary &, llvm::ArrayRef<Value> Args,
-            uint8_t Flags = 0);
+  Value call(const Function &, const Summary &, llvm::ArrayRef<Value> Args,
+             uint8_t Flags = 0);
+  /// Lets the paths on which the last call threw go on.
+  void catchAll();
+  /// Drops all other paths.
+  void assume(Cond);
   const Execution &soFar() const { return *Run; }
   /// In the result, the paths that came through every call return. It has no
   /// exits() and no losses. Null if it was too much work.
@@ -36,6 +40,7 @@ public:
 private:
   std::unique_ptr<Execution> Run;
   std::unique_ptr<Interpreter> Machine;
+  Cond Throws;
 };
 
 } // namespace cudaleak::flow

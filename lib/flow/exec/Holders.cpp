@@ -19,6 +19,61 @@ void Holders::notePointer(const Term *Object, const Term *Cell) {
     Home = Cell;
 }
 
+bool Slot::endsLike(const Slot &Other, size_t Length) const {
+  if ((Root && Other.Root && Root->Id != Other.Root->Id) ||
+      (Length == 0) != Other.Path.empty())
+    return false;
+  for (auto [Own, Theirs] :
+       llvm::zip(llvm::reverse(llvm::ArrayRef(Path).take_front(Length)),
+                 llvm::reverse(Other.Path))) {
+    if (Own->Id != Theirs->Id)
+      return false;
+  }
+  auto IsUsers = [](const Field *Part) {
+    return Part->Of == Field::Kind::User;
+  };
+  return (Root && Other.Root && Length == Other.Path.size()) ||
+         llvm::any_of(llvm::ArrayRef(Other.Path).take_back(Length), IsUsers);
+}
+
+Slot Holders::slotAt(const Term *T, bool OnlyOwned) const {
+  Slot Result;
+  const Term *Object = nullptr;
+  bool FollowsPointer = false;
+  OnlyOwned = OnlyOwned && !globalOf(T);
+  for (unsigned Hop = 0;;) {
+    if (T->K == Term::Field && (T->field().Of == Field::Kind::User ||
+                                T->field().Of == Field::Kind::OfPair)) {
+      Result.Path.insert(Result.Path.begin(), &T->field());
+      Result.IsBehindPointer |= FollowsPointer;
+      Object = T->A;
+    }
+    if (T->isPart()) {
+      T = T->A;
+      continue;
+    }
+    const Term *Pointer = T->K == Term::Initial ? T->A
+                          : ++Hop <= MaxHops    ? Homes.lookup(T)
+                                                : nullptr;
+    if (!Pointer)
+      break;
+    const bool IsContainer = Pointer->K == Term::Field &&
+                             Pointer->field().Of == Field::Kind::Elements;
+    if (Result.field() && !IsContainer) {
+      if (OnlyOwned && !T->isHeap(HeapMode::New) &&
+          !T->isHeap(HeapMode::Nullable))
+        break;
+      FollowsPointer = true;
+    }
+    Result.Hops += Result.Path.empty() ? 1 : 0;
+    T = Pointer;
+  }
+  Result.Root = T->global();
+  if (Object && Object->K == Term::Param)
+    Result.Param = Object->Imm;
+  return Result;
+}
+
 const Field *Holders::fieldOf(const Term *T) const {
   for (unsigned Hop = 0; T && Hop < MaxHops; ++Hop) {
     if (const Term *Part = T->userField())

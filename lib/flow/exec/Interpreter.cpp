@@ -61,6 +61,13 @@ void Interpreter::store(op::Store I) {
   if (I.Flags & StoreChangesState)
     Toolkit.execute(op::Mark{Event::ChangesState});
   const Value Address = accessed(I.Address, I.At);
+  // A map that outlives the function is not taken to keep its keys.
+  // Ex) Sizes[Block] = Bytes;
+  if (const uint64_t Map =
+          I.Flags & StoreKey ? Run.Names.idOf(Address.begin()->Is) : 0)
+    return Toolkit.perform(
+        {.K = Effect::Indexes, .At = Stack.here(I.At), .Part = Map},
+        Stack.reg(I.Value));
   Cells.store(Address, Stack.reg(I.Value), I.Type, Cond::always(),
               I.Flags & StoreStep, Stack.hereIfAny(I.At));
 }
@@ -133,6 +140,15 @@ void Interpreter::step(Reg At) {
     return Cells.copy(Stack.reg(I.as<op::Copy>().To),
                       Stack.reg(I.as<op::Copy>().From), Cond::always(),
                       Stack.hereIfAny(I.site()));
+  case Opcode::Clone:
+    return Stack.set(At, Cells.clone(Stack.reg(I.as<op::Clone>().Array)));
+  case Opcode::Drop:
+    return Toolkit.perform({.K = Effect::Drop, .At = Stack.here(I.site())},
+                           Stack.reg(I.as<op::Drop>().Elements));
+  case Opcode::Attach:
+    return Run.Book.Attachments.push_back(
+        {Stack.reg(I.as<op::Attach>().Value), Stack.reg(I.as<op::Attach>().To),
+         Flow.running(), Stack.here(I.site())});
   case Opcode::New: {
     const HeapMode Mode = I.as<op::New>().Mode;
     return Stack.set(

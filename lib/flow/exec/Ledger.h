@@ -7,6 +7,7 @@
 
 #include "flow/exec/Effect.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 namespace cudaleak::flow {
 
@@ -28,12 +29,24 @@ struct Ledger {
     const Family *Of = nullptr;
   };
 
+  struct Attachment {
+    Value Held, To;
+    Cond When;
+    const Trace *At = nullptr;
+  };
+
   std::deque<Acquisition> Acquisitions;
   /// In order. A number of effects serves as a time.
   std::vector<Effect> Effects;
   std::vector<Conflict> Conflicts;
   /// Recorded only once a handler has been entered.
   std::vector<PartialUse> PartialUses;
+  std::vector<Attachment> Attachments;
+  /// The paths of each call that the user makes once a scope has been opened.
+  std::vector<Cond> Calls;
+  bool HasScope = false;
+  /// The heap objects that some path frees.
+  llvm::SmallPtrSet<const Term *, 2> Freed;
   std::vector<Withheld> WithheldByCallees;
   llvm::MapVector<const Term *, Past> ReleasedInputs;
   /// The switches that are read or set, by Family::Id.

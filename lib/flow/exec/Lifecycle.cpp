@@ -32,17 +32,27 @@ void Lifecycle::acquire(Acquisition &R, Cond When) {
   R.Acquired = R.Live = When;
   R.Time = Book.Effects.size();
   R.Epoch = Epoch;
+  R.Device = Device.Is && When.implies(Device.When) ? Device.Is : nullptr;
+  R.NumCalls = Book.Calls.size();
+  Book.HasScope |= R.isScope();
+  R.IsRecorded = R.kind().IsStreamOrdered &&
+                 llvm::any_of(Book.Acquisitions, [&](const Acquisition &Scope) {
+                   return Scope.kind().RecordsWork && Scope.Live.meets(When);
+                 });
   if (R.kind().Optional)
     R.giveUp(Cond::always(), {Reason::Optional, R.Origin});
 }
 
-/// Ex) if (!Buffer) cudaFree(Buffer);
-static void noteIfNull(Execution &Run, const Effect &E, Cond Reached) {
-  const Term *T = E.On;
+/// Notes a release that is reached only if \p T is null, which is the handle or
+/// its object. Ex) if (!Buffer) cudaFree(Buffer);  if (Layer) return;
+/// cudaFree(Layer->Weights);
+static void noteIfNull(Execution &Run, const Effect &E, const Term *T,
+                       Cond Reached) {
   if (!Reached || !Run.Alg.isTested(T) ||
       (T->K != Term::Handle && !T->isInput()))
     return;
-  const int64_t Null = T->K == Term::Handle ? 0 : E.Of->Resource.Null;
+  const int64_t Null =
+      T->K == Term::Handle || T != E.On ? 0 : E.Of->Resource.Null;
   const Cond IsNull = Run.Alg.equals(T, 0) | Run.Alg.equals(T, Null);
   if (!Reached.implies(IsNull))
     return;
@@ -53,7 +63,7 @@ static void noteIfNull(Execution &Run, const Effect &E, Cond Reached) {
   });
   if (Test)
     Run.Book.Conflicts.push_back({Action::Release, State::Null, Test->Reached,
-                                  T, E.Of, E.At, nullptr, Test->At});
+                                  E.On, E.Of, E.At, nullptr, Test->At, T});
 }
 
 void Lifecycle::perform(Effect E, const Value &On, Cond Reached) {
@@ -75,6 +85,11 @@ void Lifecycle::perform(Effect E, const Value &On, Cond Reached) {
     break;
   case Effect::Release:
     noteSkipped(On, Reached, E.When, E.By);
+    // An allocator that is not followed is taken to know its own blocks.
+    for (auto [Guard, T] : On)
+      if (T->K == Term::Handle && Book.of(T).IsVague && E.isCleanup() && E.Of)
+        Book.of(T).giveUp((Reached & Guard) - E.When,
+                          {Reason::HiddenCondition, E.At});
     break;
   case Effect::NeedsContext:
     // Only a call that nothing here ever gives a context is the caller's care.
@@ -90,12 +105,15 @@ void Lifecycle::perform(Effect E, const Value &On, Cond Reached) {
     return Book.record(E);
 
   const Cond When = E.When;
-  const bool IsDirect = !E.On || E.On->K == Term::Param;
+  E.IsByValue = !E.On || E.On->K == Term::Param;
   for (auto [Guard, T] : On) {
     E.On = T;
     E.When = When & Guard;
-    if (E.K == Effect::Release && E.Of && IsDirect)
-      noteIfNull(Run, E, Reached & Guard);
+    if (E.K == Effect::Release && E.Of && E.IsByValue) {
+      noteIfNull(Run, E, T, Reached & Guard);
+      if (T->K == Term::Initial && T->A->K == Term::Field)
+        noteIfNull(Run, E, T->A->object(), Reached & Guard);
+    }
     if (!E.When)
       continue;
     if (E.K == Effect::Release)
@@ -106,6 +124,10 @@ void Lifecycle::perform(Effect E, const Value &On, Cond Reached) {
       reset(E);
     else if (E.K == Effect::Switch)
       switchTo(E);
+    else if (E.K == Effect::Indexes)
+      index(E);
+    else if (E.K == Effect::Drop)
+      Book.record(E);
     else
       escapeElements(Book, Run.Mem, E);
   }
@@ -124,11 +146,43 @@ void Lifecycle::noteSkipped(const Value &Held, Cond Reached, Cond When,
   }
 }
 
+void Lifecycle::index(const Effect &E) {
+  const KeyUse Map{E.Part, E.At->innermost().At.In};
+  if (E.On->K == Term::Handle && !llvm::is_contained(Book.of(E.On).KeyOf, Map))
+    Book.of(E.On).KeyOf.push_back(Map);
+  else if (E.On->K == Term::Heap)
+    escape(Book, Run.Mem, E.On, EscapeMode::Keep, E.When,
+           {Reason::ContainerKey, E.At});
+  else if (E.On->K == Term::Param && E.On->Of != Sort::Signed)
+    Book.record(E);
+}
+
+/// Notes the conflict if registered memory is released as if it were the
+/// toolkit's. Ex) cudaHostRegister(Pixels, Size, 0); ...; cudaFree(Pixels);
+bool Lifecycle::misfitsKey(const Effect &E) {
+  if (!E.Of || !E.Of->Resource.IsMemory || E.Timing != ReleaseMode::Now)
+    return false;
+  for (Acquisition &R : Book.Acquisitions)
+    if (const Cond Wrong = R.kind().IsOnHostMemory
+                               ? E.When & R.Live & R.Key.is(E.On)
+                               : Cond()) {
+      Book.Conflicts.push_back({Action::Release, State::OtherKind, Wrong, E.On,
+                                E.Of, E.At, R.Origin});
+      R.Live -= Wrong;
+      return true;
+    }
+  return false;
+}
+
 void Lifecycle::release(const Effect &E) {
   const Term *T = E.On;
   if (T->K == Term::Handle)
     return releaseOwn(E);
+  if (misfitsKey(E))
+    return;
   if (T->K == Term::Heap) {
+    if (!E.Of)
+      Book.Freed.insert(T);
     if (E.Of && E.Of->Resource.IsMemory &&
         E.Timing != ReleaseMode::Eventually &&
         (T->isHeap(HeapMode::New) || T->isHeap(HeapMode::Nullable)))
@@ -143,11 +197,16 @@ void Lifecycle::release(const Effect &E) {
   if (E.isCleanup() && T->K != Term::Const)
     escape(Book, Run.Mem, T, EscapeMode::Keep, E.When,
            {Reason::OtherPointer, E.At});
+  // No caller can name it, but it shows who releases a field or frees a struct.
+  if (!comesFromCaller(T) && ((T->K == Term::Initial && T->userField()) ||
+                              (E.Part && T->K != Term::Const)))
+    Book.record(E);
 }
 
 void Lifecycle::releaseOwn(const Effect &E) {
   Acquisition &R = Book.of(E.On);
-  const bool Fits = E.Of ? E.Of->accepts(*R.Of) : !R.kind().IsMemory;
+  const bool Fits =
+      R.IsVague || (E.Of ? E.Of->accepts(*R.Of) : !R.kind().IsMemory);
   if (const Cond Wrong = Fits || E.Timing == ReleaseMode::Eventually
                              ? Cond()
                              : E.When & R.Live) {
@@ -156,17 +215,19 @@ void Lifecycle::releaseOwn(const Effect &E) {
     // It counts as the release.
     R.Live -= Wrong;
   }
-  if (!E.isCleanup())
+  if (!E.isCleanup() || (E.Why == Reason::LookedUp && !Fits &&
+                         !(E.Of->Resource.IsMemory && R.kind().IsMemory)))
     return;
   Book.record(E);
   R.Releases.push_back({E.When, E.At});
+  R.IsReleasedByValue |= E.IsByValue;
   if (E.Timing == ReleaseMode::Eventually)
     return R.giveUp(E.When, E.cause());
 
   if (const Cond Again = (E.When & R.Released).assumingNo(Unlikely);
       Again && R.isCounted())
     R.IsOverReleased = true;
-  else if (Again)
+  else if (Again && !R.IsRecorded && !R.IsVague)
     Book.Conflicts.push_back({Action::Release, State::Released, Again, E.On,
                               E.Of, E.At, R.Releases.front().At});
   if (const Cond Late = (E.When & R.Swept).assumingNo(Unlikely))
@@ -243,7 +304,7 @@ void Lifecycle::use(Effect E) {
   if (T->K == Term::Handle) {
     Acquisition &R = Book.of(T);
     const Cond Stale = E.When & R.Released;
-    if (!Stale.assumingNo(Unlikely) || R.isCounted())
+    if (!Stale.assumingNo(Unlikely) || R.isCounted() || R.IsRecorded)
       return;
     Book.Conflicts.push_back({Action::Use, State::Released, Stale, T, nullptr,
                               E.At,
@@ -312,6 +373,18 @@ void Lifecycle::undo(Effect E, const Value &Key) {
         Other.giveUp(Closed, {Reason::OtherScope, E.At});
     }
   }
+  // Ex) cudaMallocHost(&Pinned, Size); ...; cudaHostUnregister(Pinned);
+  for (auto [Guard, T] : Key)
+    if (const Cond Wrong =
+            E.Of->Resource.IsOnHostMemory && T->K == Term::Handle &&
+                    Book.of(T).kind().IsMemory && !Book.of(T).IsVague &&
+                    Book.of(T).kind().FreedByReset
+                ? E.When & Guard & Book.of(T).Live
+                : Cond()) {
+      Book.Conflicts.push_back(
+          {Action::Release, State::OtherKind, Wrong, T, E.Of, E.At});
+      Book.of(T).Live -= Wrong;
+    }
   for (Acquisition &R : Open)
     if (mayBeSameKey(R.Key, Key))
       R.giveUp(E.When, {Reason::KeyMayAlias, E.At});
@@ -323,7 +396,9 @@ void Lifecycle::undo(Effect E, const Value &Key) {
         Run.Mem.write(Run.Mem.cell(Run.switchCell(*Of), Sort::Pointer),
                       Run.unsettled(), E.When, nullptr);
   }
-  E.On = Key.only();
+  // With no key, it would close whichever is innermost.
+  E.On =
+      Key.size() > 1 ? Run.Alg.symbol(Term::Opaque, Sort::Pointer) : Key.only();
   Book.record(E);
 }
 
@@ -335,7 +410,10 @@ void Lifecycle::reset(const Effect &E) {
   else if (E.On->K == Term::Handle)
     Taken = Book.of(E.On).Epoch + 1;
   for (Acquisition &R : Book.Acquisitions) {
-    if (!R.kind().FreedByReset)
+    const bool IsOnOtherDevice = E.On->isZero() && R.Device && Device.Is &&
+                                 R.Device != Device.Is &&
+                                 E.When.implies(Device.When);
+    if (!R.kind().FreedByReset || IsOnOtherDevice)
       continue;
     if (R.Epoch != Taken) {
       R.giveUp(E.When, {Reason::MayBeReset, E.At});
@@ -358,6 +436,8 @@ void Lifecycle::switchTo(const Effect &E) {
   ++Epoch;
   LastReset = {};
   touchSwitch(*E.Of);
+  Device = {E.When,
+            E.On->K == Term::Const && E.Of->Resource.IsDevice ? E.On : nullptr};
   for (Acquisition &R : Book.Acquisitions)
     if (E.Of->Resource.GivesContext && R.kind().GivesContext)
       R.giveUp(E.When, {Reason::ContextReplaced, E.At});

@@ -29,7 +29,9 @@ private:
   void release(const Effect &);
   void releaseOwn(const Effect &);
   void releaseInput(Effect);
+  bool misfitsKey(const Effect &);
   void use(Effect);
+  void index(const Effect &);
   void undo(Effect, const Value &Key);
   void reset(const Effect &);
   void switchTo(const Effect &);
@@ -44,6 +46,8 @@ private:
     const Term *Context = nullptr;
   } LastReset;
   unsigned Epoch = 0;
+  /// The number that the latest switch chose, and the paths that made it.
+  Alternative Device;
 };
 
 } // namespace cudaleak::flow

@@ -30,6 +30,17 @@ static int64_t smallBound(const Function &F, Reg Header) {
   return Bound <= MaxCountedPasses ? Bound : 0;
 }
 
+/// How many passes it takes for a loop to use a slot again.
+/// Ex) 3 for one that uses `Buffers[I % 2]`.
+static int64_t passesPerTurn(const Function &F, Reg Header, Reg End) {
+  for (const Instr &I : llvm::ArrayRef(F.Code).slice(Header, End - Header))
+    if (const auto Arith = I.get<op::Arith>();
+        Arith && Arith->Op == Operator::Rem &&
+        constantOf(F.Code[Arith->Right]) == 2)
+      return 3;
+  return 0;
+}
+
 static bool onlyComputes(const Summary &S) {
   return S.Returns.isAlways() && S.Handovers.empty() && S.Invoked.empty() &&
          llvm::all_of(S.Effects,
@@ -86,7 +97,7 @@ static bool onlyComputes(Interpreter &Machine, llvm::ArrayRef<Instr> Body,
       return isInvariant(I) ||
              I.is<op::Unknown, op::Unwinding, op::Field, op::Element, op::Arith,
                   op::Compare, op::Load, op::Fill, op::Copy, op::Use,
-                  op::Target>();
+                  op::Attach, op::Target>();
     }
   });
 }
@@ -186,6 +197,11 @@ static void assumeFurtherReleases(Interpreter &Machine, Cond When,
       for (Acquisition &R : Book.Acquisitions)
         if (R.Time <= FirstEffect && E.Of->accepts(*R.Of))
           R.giveUp(When, Because);
+    // Ex) for (const auto &Chore : Chores) Chore();
+    if (E.K == Effect::Release && E.On->K == Term::Handle &&
+        !elementOf(Book, E.On))
+      for (const Term *List : Machine.Cells.loops().Lists)
+        EscapeElements(List, 0);
     if (const Term *Element = elementOf(Book, E.On)) {
       const Term *Part = Element->userField();
       EscapeElements(Element->array(),
@@ -223,6 +239,8 @@ void runLoop(Interpreter &Machine, Reg Header, Reg End) {
   const size_t FirstEffect = Machine.Run.Book.Effects.size(),
                FirstArray = Log.Arrays.size();
 
+  if (Log.Depth == 1)
+    Log.Lists.clear();
   Flow.setRunning(Flow.running() | Flow.arrive(Start.Name));
   if (Flow.running() && L.Body != 0 &&
       onlyComputes(Machine, llvm::ArrayRef(F.Code).slice(Header, End - Header),
@@ -234,7 +252,8 @@ void runLoop(Interpreter &Machine, Reg Header, Reg End) {
       Machine.Level != Detail::Full || Log.Depth > MaxUnrolledDepth;
   int64_t Passes = RunsOnce ? 1 : 2;
   if (Log.Depth == 1 && !RunsOnce && End - Header < MaxCountedSize)
-    Passes = std::max(Passes, smallBound(F, Header));
+    Passes = std::max(
+        {Passes, smallBound(F, Header), passesPerTurn(F, Header, End)});
   size_t FirstStep = 0;
   for (; Passes > 0; --Passes) {
     FirstStep = Log.Steps.size();

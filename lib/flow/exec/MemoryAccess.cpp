@@ -16,6 +16,10 @@ static bool isFollowed(const Term *Object) {
 static void noteField(const Execution &Run, Acquisition &R,
                       const Term *Address) {
   const Field *Part = Run.Names.fieldOf(Address);
+  if ((Part || Run.Names.globalOf(Address) ||
+       Address->object()->K == Term::Heap) &&
+      !llvm::is_contained(R.Cells, Address))
+    R.Cells.push_back(Address);
   if (!Part || llvm::is_contained(R.Fields, Part))
     return;
   R.Anchor = R.Anchor ? R.Anchor : R.Origin;
@@ -35,6 +39,10 @@ static void noteHolder(Execution &Run, const Term *Cell, const Term *T,
             noteField(Run, Run.Book.of(Held), Element.Address);
       });
   }
+  // Ex) Start = static_cast<char *>(Block) + Offset;
+  if (T->K == Term::Index && T->A->K == Term::Handle &&
+      Run.Book.of(T->A).kind().IsMemory)
+    noteField(Run, Run.Book.of(T->A), Cell);
   if (T->K != Term::Handle)
     return;
   Acquisition &R = Run.Book.of(T);
@@ -84,16 +92,38 @@ static void noteStore(Execution &Run, const Memory::Cell &C, const Value &New,
                       Cond When, const Trace *At) {
   const Term *Object = C.Address->object();
   if (const Cond Foreign =
-          isFollowed(Object) ? Run.Book.Escaped.lookup(Object) & When : When)
+          isFollowed(Object) ? Run.Book.Escaped.lookup(Object) & When : When) {
+    // Wherever the object is, its field is its teardown's to release.
+    llvm::SmallVector<std::pair<Acquisition *, Cond>, 1> Enclosed;
+    for (auto [Guard, T] : New)
+      if (T->K == Term::Handle && C.Address->userField())
+        Enclosed.emplace_back(&Run.Book.of(T),
+                              Foreign & Guard & Run.Book.of(T).owed());
     escape(Run.Book, Run.Mem, New, EscapeMode::Keep, Foreign,
            {isFollowed(Object) ? Reason::EscapedObject : Reason::UnknownObject,
             At});
+    for (auto [R, Where] : Enclosed)
+      R->Enclosed |= Where;
+  }
   for (auto [Guard, T] : New) {
     noteHolder(Run, C.Address, T, At);
     if (T->K == Term::Initial && T->A->isSwitchCell() && T->A != C.Address)
       Run.Book.Saves[T] |= When & Guard;
   }
   noteOverwrites(Run.Book, C, New, When, At);
+}
+
+/// Gives up on what is stored in an object on the paths where there is none.
+/// Ex) Page = malloc(sizeof *Page); cudaMalloc(&Page->Data, Size);
+static void noteIfNull(Execution &Run, const Term *Object, const Value &New,
+                       Cond When, const Trace *At) {
+  if (Object->K == Term::Const || Object->isHeap(HeapMode::Nullable))
+    for (auto [Guard, T] : New)
+      if (T->K == Term::Handle ||
+          (T->K == Term::Heap && Object->K == Term::Const))
+        escape(Run.Book, Run.Mem, T, EscapeMode::Keep,
+               When & Guard & Run.Alg.equals(Object, 0),
+               {Reason::NullObject, At});
 }
 
 /// Whether the alternatives of a value may decide the fate of a handle.
@@ -139,6 +169,12 @@ Value MemoryAccess::load(const Value &Address, Sort Of) {
       Loaded.add(Guard, Run.Mem.read(T, Of));
   }
   Loaded = Run.Alg.limit(Loaded.on(Flow.running()));
+  if (Loops.Depth > 0 && llvm::any_of(Loaded, [](const Alternative &A) {
+        return A.Is->K == Term::Heap;
+      }))
+    for (auto [Guard, T] : Address)
+      if (T->array())
+        Loops.Lists.insert(T->array());
   if (Level == Detail::Full || Loaded.only())
     return Loaded;
   Loaded = widen(Loaded, Address.only(), Of);
@@ -162,7 +198,10 @@ void MemoryAccess::store(const Value &Address, const Value &New, Sort Of,
                          Cond When, bool IsStep, const Trace *At) {
   for (auto [Guard, T] : Address) {
     const Cond Here = When & Guard;
-    if (T->object()->K == Term::Const || !Here.meets(Flow.running()))
+    if (!Here.meets(Flow.running()))
+      continue;
+    noteIfNull(Run, T->object(), New, Here & Flow.running(), At);
+    if (T->object()->K == Term::Const)
       continue;
     Memory::Cell &C = Run.Mem.cell(T, Of);
     const Cond Where = storeGuard(T, Here);
@@ -205,6 +244,25 @@ void MemoryAccess::fill(const Value &Address, FillMode Mode, Cond When) {
         return Mode == FillMode::Havoc ? IsLive(Held) : Cond();
       });
   }
+}
+
+Value MemoryAccess::clone(const Value &Array) {
+  Value Result;
+  for (auto [Guard, Old] : Array) {
+    if (!Old->isHeap(HeapMode::Storage)) {
+      Result.add(Guard, Old);
+      continue;
+    }
+    const Term *New = Run.Alg.fresh(*Old);
+    fill(New, Run.Mem.background(Old, Guard & Flow.running()).first, Guard);
+    Run.Mem.forEachCell(Old, [&](const Memory::Cell &C) {
+      store(Run.Mem.rebase(C.Address, Old, New), C.Holds.on(Flow.running()),
+            C.Of, Guard,
+            /*IsStep=*/false, nullptr);
+    });
+    Result.add(Guard, New);
+  }
+  return Result;
 }
 
 void MemoryAccess::copy(const Value &To, const Value &From, Cond When,

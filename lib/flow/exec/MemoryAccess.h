@@ -8,6 +8,7 @@
 
 #include "flow/exec/ControlFlow.h"
 #include "flow/exec/Options.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace cudaleak::flow {
 
@@ -19,6 +20,8 @@ public:
     /// The stores to counters, with what they replaced.
     std::vector<std::pair<Memory::Cell *, Value>> Steps;
     std::vector<const Term *> Arrays;
+    /// The arrays from which they have read the address of a heap object.
+    llvm::SmallSetVector<const Term *, 2> Lists;
     unsigned Depth = 0;
   };
 
@@ -31,6 +34,8 @@ public:
              const Trace *At);
   void fill(const Value &Address, FillMode, Cond When = Cond::always());
   void copy(const Value &To, const Value &From, Cond When, const Trace *At);
+
+  Value clone(const Value &Array);
 
   LoopLog &loops() { return Loops; }
 

@@ -62,6 +62,23 @@ Value ModelledCalls::execute(op::HasFailed I) {
   return Run.Alg.symbol(Term::WorkStatus, Sort::Status, Stack.here(0));
 }
 
+/// The handle that was given to the scope which \p End has closed. Sets \p
+/// Where to the paths on which there is one.
+Value ModelledCalls::endedHandle(Place End, Cond &Where) const {
+  Value Result;
+  for (const Acquisition &Scope : Run.Book.Acquisitions) {
+    if (!Scope.FillsHandle || Scope.Releases.empty() ||
+        Scope.Releases.back().At->At != End)
+      continue;
+    Where |= Scope.Releases.back().When;
+    for (const Ledger::Attachment &Each : Run.Book.Attachments)
+      if (Each.At->innermost().At == Scope.Origin->innermost().At)
+        Result = Value::select(Each.When & Scope.Releases.back().When,
+                               Each.Held, Result);
+  }
+  return Result;
+}
+
 Value ModelledCalls::execute(op::Acquire I) {
   const Family &Of = family(I.Family);
   // The conditions of each handle may each run through all the tests.
@@ -69,16 +86,16 @@ Value ModelledCalls::execute(op::Acquire I) {
   Paths.allowSteps(StepsPerHandleAndTest * Paths.numTests());
   const Cond Succeeds = Run.Alg.equals(Stack.reg(I.Status), 0);
   Acquisition &R = States.create(Of, Stack.here(I.At), /*HasHandle=*/true);
-  States.acquire(R, Flow.running() & Succeeds);
+  Cond GivesBack;
+  const Value Given = I.Mode == AcquireMode::IntoHandle
+                          ? endedHandle(R.Origin->At, GivesBack)
+                          : Value();
+  States.acquire(R, (Flow.running() & Succeeds) - GivesBack);
   if (I.Mode == AcquireMode::Optional)
     R.giveUp(Cond::always(), {Reason::Optional, R.Origin});
-  if (I.Mode == AcquireMode::IntoHandle)
-    for (const Acquisition &Scope : Run.Book.Acquisitions)
-      if (Scope.FillsHandle && !Scope.Releases.empty() &&
-          Scope.Releases.back().At->At == R.Origin->At)
-        R.giveUp(Scope.Releases.back().When,
-                 {Reason::CallersHandle, Scope.Origin});
-  return Value::select(Succeeds, R.Handle, Run.Alg.constant(Of.Resource.Null));
+  return Value::select(
+      GivesBack, Given,
+      Value::select(Succeeds, R.Handle, Run.Alg.constant(Of.Resource.Null)));
 }
 
 void ModelledCalls::execute(op::Release I) {
@@ -99,7 +116,8 @@ void ModelledCalls::execute(op::Free I) {
   perform({.K = Effect::Release,
            .Timing = I.Mode,
            .Why = Reason::SharedPointer,
-           .At = Stack.here(I.At)},
+           .At = Stack.here(I.At),
+           .Part = Stack.unit().Records[I.Record].Id},
           Stack.reg(I.Pointer));
   if (I.Mode == ReleaseMode::Now)
     for (auto [Guard, T] : Stack.reg(I.Pointer))

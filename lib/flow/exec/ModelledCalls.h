@@ -43,6 +43,7 @@ private:
   const Family &family(uint32_t Index) const {
     return Stack.unit().Families[Index];
   }
+  Value endedHandle(Place End, Cond &Where) const;
   Guard flag() const { return Run.Decisions.flagGuarding(Flow.running()); }
   void use(const Value &, unsigned Depth, const Trace *At);
 

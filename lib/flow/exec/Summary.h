@@ -34,7 +34,9 @@ struct Summary {
     const Trace *Release = nullptr;
     llvm::StringRef Name;
     llvm::SmallVector<const Function *, 0> LeftOpenBy;
-    bool IsLazy = false;
+    bool IsLazy = false, IsVague = false, HasHiddenTests = false;
+    Reach Named;
+    llvm::SmallVector<KeyUse, 0> KeyOf;
   };
 
   /// The tests that the conditions make, lowest level first.
@@ -66,6 +68,9 @@ public:
   virtual ~Callees() = default;
   /// The function with the body, in this unit or another, if there is one.
   virtual const Function *definition(const Function &) = 0;
+  /// Those that belong to a class or a table which acquires or releases.
+  virtual std::vector<const Function *> implementations(const Unit &From,
+                                                        const Interface &) = 0;
   /// Null if the definition could not be summarised.
   virtual const Summary *summary(const Function &Definition) = 0;
 };

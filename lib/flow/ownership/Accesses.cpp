@@ -3,6 +3,7 @@
 /// Builds the index from the functions' conduct, and from their text.
 
 #include "flow/ownership/Accesses.h"
+#include "ir/Symbols.h"
 
 namespace cudaleak::flow {
 
@@ -10,7 +11,7 @@ Accesses::Accesses(Program &Whole, const Unit &U) : Whole(Whole), U(U) {
   for (const Conduct *Each : conducts(U)) {
     if (Each->Of->is(Function::Main))
       Main = Each;
-    for (auto [Slot, How] : Each->Treatments)
+    for (auto [Slot, How] : Each->Ways)
       BySlot[Slot].push_back(Each);
   }
 }
@@ -30,20 +31,46 @@ std::vector<const Unit *> Accesses::otherUsers(const Field &Part) const {
   return Result;
 }
 
-std::vector<const Conduct *> Accesses::everywhere(const Field &Part) const {
-  std::vector<const Conduct *> Result = local(Part.Id);
-  for (const Unit *Other : otherUsers(Part))
-    llvm::copy_if(conducts(*Other), std::back_inserter(Result),
-                  [&](const Conduct *Each) {
-                    return Each->Treatments.contains(Part.Id);
-                  });
+bool Accesses::knowsUsers(const Field &Part) const {
+  if (!Part.IsPublic || !recordOf(Part).IsExternal || Part.Parent != &U)
+    return true;
+  if (!Needed)
+    Needed = symbols(U).Needed;
+  return llvm::binary_search(*Needed, sharedSymbol(Part));
+}
+
+std::vector<const Conduct *> Accesses::mentioning(uint64_t Slot,
+                                                  const Unit &In) const {
+  std::vector<const Conduct *> Result;
+  for (const Function *F : mentioners(Slot, In))
+    Result.push_back(&conduct(*F));
   return Result;
 }
 
+std::vector<const Conduct *> Accesses::everywhere(const Field &Part) const {
+  if (const auto Known = Users.find(Part.Id); Known != Users.end())
+    return Known->second;
+  llvm::SetVector<const Conduct *, std::vector<const Conduct *>> Result(
+      llvm::from_range, local(Part.Id));
+  Result.insert_range(mentioning(Part.Id, U));
+  for (const Unit *Other : otherUsers(Part)) {
+    Result.insert_range(mentioning(Part.Id, *Other));
+    for (const Conduct *Each : conducts(*Other))
+      if (Each->Ways.contains(Part.Id))
+        Result.insert(Each);
+  }
+  return Users[Part.Id] = Result.takeVector();
+}
+
+const Owner &Accesses::owner(const Record &Of, const Unit &In) const {
+  if (const auto Known = Owners.find(&Of); Known != Owners.end())
+    return Known->second;
+  return Owners[&Of] = ownerOf(*this, Of, In);
+}
+
 bool Accesses::any(uint64_t Slot, uint16_t How) const {
-  return llvm::any_of(local(Slot), [&](const Conduct *Each) {
-    return Each->treats(Slot, How);
-  });
+  return llvm::any_of(
+      local(Slot), [&](const Conduct *Each) { return Each->does(How, Slot); });
 }
 
 bool Accesses::any(uint64_t Slot, uint16_t How, const Record &Owner) const {
@@ -51,7 +78,7 @@ bool Accesses::any(uint64_t Slot, uint16_t How, const Record &Owner) const {
            const Conduct *Elsewhere = U.Functions[Method].is(Function::HasBody)
                                           ? nullptr
                                           : conduct(U, Method);
-           return Elsewhere && Elsewhere->treats(Slot, How);
+           return Elsewhere && Elsewhere->does(How, Slot);
          });
 }
 
@@ -75,7 +102,9 @@ const Accesses::TextIndex &Accesses::text(const Unit &In) const {
         Known->second[Slot].MaySet = true;
     };
     for (auto [R, I] : llvm::enumerate(F.Code)) {
-      if (const uint64_t Slot = FieldAt(R))
+      const auto Named = I.get<op::Global>();
+      if (const uint64_t Slot =
+              Named ? In.Globals[Named->Index].Id : FieldAt(R))
         if (auto &By = Known->second[Slot].By; By.empty() || By.back() != &F)
           By.push_back(&F);
       if (!I.is<op::Load>() &&

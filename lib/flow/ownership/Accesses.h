@@ -5,7 +5,8 @@
 #ifndef CUDALEAK_FLOW_OWNERSHIP_ACCESSES_H
 #define CUDALEAK_FLOW_OWNERSHIP_ACCESSES_H
 
-#include "flow/ownership/Conduct.h"
+#include "flow/ownership/Owner.h"
+#include <map>
 
 namespace cudaleak::flow {
 
@@ -40,15 +41,20 @@ public:
   /// Null if the unit has no `main` that has to do with the toolkit.
   const Conduct *main() const { return Main; }
 
-  /// The functions of this unit that treat a slot in any way.
+  /// The functions of this unit that access a slot in any way.
   llvm::ArrayRef<const Conduct *> local(uint64_t Slot) const;
   /// The units besides this one whose functions may use a field. A struct that
   /// is private to another file is met in the summaries of its functions.
   std::vector<const Unit *> otherUsers(const Field &) const;
-  /// Like local(), for all units. This analyses the others.
+  /// Whether all of those are at hand. They are not for a public field that the
+  /// unit only reads.
+  bool knowsUsers(const Field &) const;
+  /// Like local(), and those of all units whose text names the field. This
+  /// analyses them.
   std::vector<const Conduct *> everywhere(const Field &) const;
+  const Owner &owner(const Record &, const Unit &In) const;
 
-  /// Whether a function of this unit treats a slot in one of these ways.
+  /// Whether a function of this unit accesses a slot in one of these ways.
   bool any(uint64_t Slot, uint16_t How) const;
   /// Likewise, or a method of \p Owner in another unit.
   bool any(uint64_t Slot, uint16_t How, const Record &Owner) const;
@@ -58,10 +64,11 @@ public:
     return any(Slot, Saves, Owner) ||
            visibility(Owner, U) == Visibility::Partial;
   }
-  /// The functions of a unit whose text names a field, whether or not they have
-  /// to do with the toolkit.
+  /// The functions of a unit whose text names a field or a global, whether or
+  /// not they have to do with the toolkit.
   llvm::ArrayRef<const Function *> mentioners(uint64_t Slot,
                                               const Unit &In) const;
+  std::vector<const Conduct *> mentioning(uint64_t Slot, const Unit &In) const;
   /// Whether one of the field's unit does more than read it, clear it, or copy
   /// it from its like.
   bool mayBeSet(const Field &) const;
@@ -84,7 +91,10 @@ private:
   const Unit &U;
   const Conduct *Main = nullptr;
   llvm::DenseMap<uint64_t, llvm::SmallVector<const Conduct *, 2>> BySlot;
-  mutable llvm::DenseMap<const Unit *, TextIndex> Texts;
+  mutable std::map<const Unit *, TextIndex> Texts;
+  mutable std::map<const Record *, Owner> Owners;
+  mutable llvm::DenseMap<uint64_t, std::vector<const Conduct *>> Users;
+  mutable std::optional<std::vector<std::string>> Needed;
 };
 
 } // namespace cudaleak::flow

@@ -1,4 +1,5 @@
 cudaleak_library(cudaleakOwnership
-  Accesses.cpp Conduct.cpp Custody.cpp Lives.cpp Teardown.cpp
+  Accesses.cpp Allocators.cpp Clients.cpp Conduct.cpp Custody.cpp Globals.cpp
+  Holding.cpp Inquiry.cpp Lives.cpp Owner.cpp Print.cpp
   LINK cudaleakProgram)
 target_precompile_headers(cudaleakOwnership REUSE_FROM cudaleakSymbolic)

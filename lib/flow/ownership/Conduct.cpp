@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Reads a function's treatments of slots from its execution.
+/// Reads a function's accesses to slots from its execution.
 
 #include "flow/ownership/Conduct.h"
 
@@ -11,171 +11,221 @@ namespace {
 class Reader {
 public:
   Reader(const Execution &Run, Conduct &Out)
-      : Run(Run), Names(Run.Names), Out(Out) {}
-
-  void noteHolding(const Acquisition &R) {
-    const Exits &Ends = Run.exits();
-    const Global *Root = Names.globalOf(R.Holder);
-    auto Treat = [&](Treatment How) {
-      for (const Field *Part : R.Fields)
-        Out.Treatments[Part->Id] |= How;
-      if (Root)
-        Out.Treatments[Root->Id] |= How;
+      : Run(Run), Names(Run.Names), Out(Out) {
+    // The fields that are read from a pointer tell what it points to.
+    auto Learn = [&](const Term *T) {
+      for (; T; T = T->parent())
+        if (T->K == Term::Field && T->field().Of == Field::Kind::User)
+          Objects[T->A].insert(recordOf(T->field()).Id);
     };
-    // Wherever an object goes, its fields are still its teardown's to release.
-    const Cond Left = Ends.succeeding((R.owed() | (R.Live & R.Enclosed)) &
-                                      (Run.Returns | Run.Finishes));
-    if (!Left) {
-      if (!Root && Ends.succeeding(R.Live & Run.Held.lookup(R.Handle)))
-        Treat(Fills);
-      if (Root && Ends.succeeding(R.Swept))
-        Out.Treatments[Root->Id] |= Fills;
-      else if (Ends.succeeding(R.Acquired &
-                               (R.Released | R.givenUp() | R.Swept)))
-        Treat(Root || !R.Releases.empty() || R.Swept ? Releases : Shares);
-      return;
+    for (const Effect &E : Run.Book.Effects)
+      Learn(E.On);
+    for (const Memory::Cell &C : Run.Mem.cells())
+      Learn(C.Address);
+    if (Run.F.Record != 0)
+      for (const Term *T :
+           {Run.subject(), Run.Alg.initial(Run.subject(), Sort::Pointer)})
+        if (T == Run.subject() || !Run.F.is(Function::HasThis))
+          Objects[T].insert(recordOf(Run.F).Id);
+  }
+
+  void noteAcquisition(const Acquisition &R) {
+    if (R.IsOverReleased)
+      Out.Ways[R.Of->Id] |= Recovers;
+    const Exits &Ends = Run.exits();
+    // What a reset has taken from a global is still there for its destructor.
+    const bool Stays =
+        R.Handle &&
+        (Ends.succeeding(R.Live & (Run.Held.lookup(R.Handle) | R.Enclosed)) ||
+         (R.Swept && R.Holder && Names.globalOf(R.Holder)));
+    for (const Term *Cell : R.Cells) {
+      if (Stays)
+        add({Fills, Names.slotAt(Cell), 0, R.Of, R.Origin});
+      else if (R.IsReleasedByValue && Ends.succeeding(R.Acquired - R.owed()))
+        add({.How = Releases,
+             .Of = Names.slotAt(Cell),
+             .Resource = R.Of,
+             .At = R.Releases[0].At,
+             .IsByValue = true});
+      else if (Names.globalOf(Cell) && Ends.succeeding(R.Released))
+        add({Releases, Names.slotAt(Cell), 0, R.Of,
+             R.Releases.empty() ? nullptr : R.Releases[0].At});
     }
-    if (Left.meets(Run.Held.lookup(R.Handle) | R.Enclosed))
-      Treat(Fills);
-    noteRefill(R, Left);
-    if (Root && Root->IsThreadLocal)
-      Out.Holdings.push_back(
-          {R.Of, R.Anchor ? R.Anchor : R.Origin, R.Fields, Root});
-    else if (!Root && R.Anchor == R.Origin)
-      Out.Holdings.push_back({R.Of, R.Origin, R.Fields, nullptr, isDirect(R),
-                              Names.variableOf(R.Holder) == Run.subject()});
   }
 
   void noteEffect(const Effect &E) {
-    if (E.K == Effect::Reset && Run.F.Record != 0)
-      Out.Treatments[recordOf(Run.F).Id] |= Releases;
-    if (E.K == Effect::Reset && E.On->isZero() &&
-        Run.exits().succeeding(E.When))
-      Out.Reset = E.At;
     // A rollback is no teardown, but a guard may test for anything.
-    if ((!E.isCleanup() && E.K != Effect::Escape) ||
+    if ((!E.isCleanup() &&
+         !llvm::is_contained({Effect::Escape, Effect::Drop, Effect::Reset},
+                             E.K)) ||
+        (E.On && E.On->K == Term::Handle && E.K != Effect::Undo) ||
         !Run.withoutFailure(E.When))
       return;
-    const bool IsOwn = E.On && E.On->K == Term::Handle;
-    Out.CleansUp |= E.isCleanup() && E.Of && !IsOwn;
-    if (!E.On || IsOwn ||
-        (E.K == Effect::Escape && E.How == EscapeMode::Replace))
+    Out.CleansUp |= E.isCleanup() && E.Of;
+    Access New{.Resource = E.Of, .At = E.At, .IsByValue = E.IsByValue};
+    switch (E.K) {
+    case Effect::Reset:
+      // One on the way to `exit` is no teardown.
+      if (!Run.exits().succeeding(E.When & Run.exits().all()))
+        return;
+      Out.Reset = E.On->isZero() ? E.At : Out.Reset;
+      New.How = Resets;
+      return Out.Accesses.push_back(New);
+    case Effect::Undo:
+      New.How = Undoes;
+      New.Of = E.On ? slotOf(E.On) : Slot();
+      return Out.Accesses.push_back(New);
+    case Effect::Drop:
+      return add({.How = Clears, .Of = Names.slotAt(E.On), .At = E.At});
+    case Effect::Escape:
+      return noteEscape(E, New);
+    default:
+      break;
+    }
+    if (E.Timing != ReleaseMode::Now)
+      New.Why = E.Why;
+    New.How = E.IsRenewal ? Renews : E.Of ? Releases : Frees;
+    New.Of = slotOf(E.On);
+    add(New);
+    if (E.Of || !Run.exits().succeeding(E.When))
       return;
-    const bool IsGlobal = Names.globalOf(E.On) != nullptr;
-    if (E.IsRenewal && !IsGlobal)
-      return treat(E.On, Renews);
-    // To unmap what is in a field is not to release it.
-    if (E.K == Effect::Undo && !IsGlobal)
-      return;
-    if (E.K != Effect::Escape)
-      treat(E.On, E.Of ? Releases : Frees);
-    else if (E.How == EscapeMode::Lend)
-      treat(E.On, Lends);
-    else
-      treat(E.On,
-            IsGlobal || (E.On->K == Term::Initial && isEmptied(E.On, E.When))
-                ? Releases
-                : Shares);
-    if (const Field *Part = Names.fieldOf(E.On);
-        Part && E.K == Effect::Release && E.On->K == Term::Initial &&
-        E.Timing == ReleaseMode::Now)
-      Out.FieldReleases.push_back(
-          {Part->Id, E.Of, E.At, E.On->A == E.On->userField()});
+    if (E.Part != 0)
+      Objects[E.On].insert(E.Part);
+    addForObject(E.On, {.How = Destroys, .At = E.At});
   }
 
-  /// For a value that the function returns, or leaves outside any field.
-  void noteOutgoing(const Term *T, Cond When) {
-    if (T->K == Term::Initial && T->isInput())
-      treat(T, isEmptied(T, When) ? Releases : Exposes);
+  /// For a value that the function returns, or leaves in another place.
+  void noteOutgoing(const Term *T, Cond When, const Field *To,
+                    const Trace *At) {
+    if (T->K == Term::Initial && T->isInput() && T->Of != Sort::Bool)
+      add({.How = isEmptied(T, When) ? MovesOut
+                  : To               ? Shares
+                                     : Exposes,
+           .Of = slotOf(T),
+           .At = At,
+           .To = To});
     else if (T->isPart() && comesFromCaller(T))
-      treat(T, Exposes);
+      add({.How = Exposes, .Of = Names.slotAt(T), .At = At});
+    else if (T->global())
+      add({.How = Exposes, .Of = Names.slotAt(T), .At = At});
   }
 
   /// For a value that the function leaves in a cell that outlives it.
-  void noteContent(const Term *Cell, const Term *T, Cond When) {
+  void noteContent(const Memory::Cell &C, const Term *T, Cond When) {
+    auto Add = [&](Way How) {
+      add({.How = How, .Of = Names.slotAt(C.Address), .At = C.Writer});
+    };
     if (T->IsMeasured)
-      return treat(Cell, Measures);
+      return Add(Measures);
     if (T->K == Term::Param)
-      return treat(Cell, Assigns);
-    if (T->K != Term::Initial || !T->isInput() || T->A == Cell)
+      return Add(Assigns);
+    if (T->K == Term::Const && (T->Imm <= 0 || C.Address->global()) &&
+        comesFromCaller(C.Address) &&
+        Run.exits().succeeding(When & Run.Returns))
+      return Add(Clears);
+    if (T->K != Term::Initial || !T->isInput() || T->A == C.Address)
       return;
     if (T->A->isSwitchCell())
-      return treat(Cell, Saves);
-    if (!Names.fieldOf(Cell) ||
-        (Names.fieldOf(T) && Names.idOf(T) != Names.idOf(Cell)))
-      noteOutgoing(T, When);
+      return Add(Saves);
+    noteOutgoing(T, When, Names.fieldOf(C.Address), C.Writer);
+  }
+
+  void noteFill(const Memory::Fill &F) {
+    if (F.Mode != FillMode::Zero || !comesFromCaller(F.Address) ||
+        !Run.exits().succeeding(F.When & Run.Returns))
+      return;
+    add({.How = Clears, .Of = Names.slotAt(F.Address)});
+    addForObject(F.Address, {.How = Clears});
   }
 
 private:
-  /// The latest holder may be just a copy. Ex) *Out = Node->Stream;
-  bool isDirect(const Acquisition &R) const {
-    const Term *Cell = Names.fieldOf(R.Holder) ? R.Holder : R.FirstHolder;
-    return Cell->userField() == Cell;
+  /// The slot that a value was read from, or that it is the address of.
+  Slot slotOf(const Term *T) const {
+    while (T->K == Term::Offset ||
+           (T->K == Term::Index && T->A->K == Term::Initial))
+      T = T->A;
+    return T->K == Term::Initial        ? Names.slotAt(T->A)
+           : T->isPart() || T->global() ? Names.slotAt(T)
+                                        : Slot();
   }
 
-  void treat(const Term *T, Treatment How) {
-    if (const Field *Part = Names.fieldOf(T))
-      Out.Treatments[Part->Id] |= How;
-    else if (Run.F.Record != 0 &&
-             (T == Run.subject() ||
-              (T->K == Term::Initial && T->A == Run.subject())))
-      Out.Treatments[recordOf(Run.F).Id] |= How;
-    if (const Global *Root = Names.globalOf(T))
-      Out.Treatments[Root->Id] |= How;
+  void add(const Access &New) {
+    if (!New.Of)
+      return;
+    Out.Accesses.push_back(New);
+    if (const Field *Part = New.Of.field())
+      Out.Ways[Part->Id] |= New.How;
+    if (New.Of.Root)
+      Out.Ways[New.Of.Root->Id] |= New.How;
+  }
+
+  void addForObject(const Term *Pointer, Access New) {
+    for (const uint64_t Id : Objects.lookup(Pointer)) {
+      New.Record = Id;
+      Out.Accesses.push_back(New);
+      Out.Ways[Id] |= New.How;
+    }
+  }
+
+  void noteEscape(const Effect &E, Access New) {
+    if (E.How == EscapeMode::Replace)
+      return;
+    New.Why = E.Why;
+    // Ex) cudaIpcCloseMemHandle(Start - Offset);
+    New.How = E.Why == Reason::OtherPointer ? Releases
+              : E.How == EscapeMode::Lend   ? Lends
+              : E.On->K == Term::Initial && E.How != EscapeMode::Contents &&
+                      isEmptied(E.On, E.When)
+                  ? MovesOut
+                  : Shares;
+    addForObject(E.On, New);
+    New.Of = slotOf(E.On);
+    New.Of.Hops +=
+        E.How == EscapeMode::Contents && E.On->K == Term::Initial ? 1 : 0;
+    add(New);
   }
 
   /// Whether the cell that held \p Old is known to hold something else.
   /// Ex) return std::exchange(Data, nullptr);
   bool isEmptied(const Term *Old, Cond When) const {
     When = Run.withoutFailure(When & Run.Returns);
-    return llvm::any_of(Run.Mem.read(Old->A, Old->Of), [&](Alternative Now) {
-      return Now.Is != Old && !Now.Is->IsOpaque && Now.Is->K != Term::Handle &&
-             Now.When.meets(When);
-    });
-  }
-
-  /// Notes what becomes of the content that a field had before it got \p R, on
-  /// the paths \p Left.
-  void noteRefill(const Acquisition &R, Cond Left) {
-    const Term *Cell = R.Holder;
-    if (Cell->userField() != Cell || Cell->object() != Run.subject() ||
-        R.Anchor != R.Origin ||
-        Run.F.is(Function::Constructor | Function::Assignment))
-      return;
-    const Term *Old = Run.Alg.initial(Cell, Sort::Pointer);
-    if (!Left.meets(Run.Mem.read(Cell, Sort::Pointer).is(R.Handle)) ||
-        llvm::any_of(Run.Book.Effects, [&](const Effect &E) {
-          return E.disposesOf(Old) && E.When.meets(Left);
-        }))
-      return;
-    const bool IsTested = Run.Alg.isTested(Old);
-    if ((!IsTested || Left.meets(~Run.Alg.equals(Old, 0))) && !Run.keeps(Old))
-      Out.Refills.push_back({&Cell->field(), R.Of, R.Origin, IsTested});
+    return llvm::any_of(Run.Mem.read(Old->A, Old->Of),
+                        [&](Alternative Now) {
+                          return Now.Is != Old && !Now.Is->IsOpaque &&
+                                 Now.Is->K != Term::Handle &&
+                                 Now.When.meets(When);
+                        }) ||
+           llvm::any_of(Run.Book.Effects, [&](const Effect &E) {
+             return E.K == Effect::Drop && Old->isReachedFrom(E.On) &&
+                    E.When.meets(When);
+           });
   }
 
   const Execution &Run;
   const Holders &Names;
   Conduct &Out;
+  /// The identities of the structs that each pointer is seen to point to.
+  llvm::DenseMap<const Term *, llvm::SmallSetVector<uint64_t, 2>> Objects;
 };
 
 } // namespace
 
 void Conduct::read(const Execution &Run) {
   Reader Notes(Run, *this);
-  for (const Acquisition &R : Run.Book.Acquisitions) {
-    if (R.IsOverReleased)
-      Treatments[R.Of->Id] |= Recovers;
-    if (R.Handle && R.Holder)
-      Notes.noteHolding(R);
-  }
+  for (const Acquisition &R : Run.Book.Acquisitions)
+    Notes.noteAcquisition(R);
   for (const Effect &E : Run.Book.Effects)
     Notes.noteEffect(E);
   for (auto [Guard, T] : Run.Result)
-    Notes.noteOutgoing(T, Guard);
+    Notes.noteOutgoing(T, Guard, nullptr, nullptr);
   for (const Memory::Cell &C : Run.Mem.cells())
     if (C.Address->object()->K != Term::Local)
       for (auto [Guard, T] : C.Holds)
-        Notes.noteContent(C.Address, T, Guard);
+        Notes.noteContent(C, T, Guard);
+  for (const Memory::Fill &F : Run.Mem.fills())
+    Notes.noteFill(F);
+  Holdings = holdingsOf(Run);
+  Refills = refillsOf(Run);
 }
 
 } // namespace cudaleak::flow

@@ -1,78 +1,64 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// What one function does with fields and globals. They are judged once all
-/// their users are known.
+/// What one function does with slots. They are judged once all their users are
+/// known.
 
 #ifndef CUDALEAK_FLOW_OWNERSHIP_CONDUCT_H
 #define CUDALEAK_FLOW_OWNERSHIP_CONDUCT_H
 
+#include "flow/ownership/Holding.h"
 #include "flow/program/Program.h"
 
 namespace cudaleak::flow {
 
-/// A handle that a function leaves in a field or a thread's variable.
-struct Holding {
-  const Family *Of = nullptr;
-  const Trace *Origin = nullptr;
-  llvm::SmallVector<const Field *, 1> Fields;
-  const Global *ThreadLocal = nullptr;
-  /// The field is the handle, not an array or container of them.
-  bool IsDirect = false;
-  /// The field is reached from `this`, or else from the first parameter.
-  bool IsInSubject = false;
-};
-
-/// A new handle in a field of the caller's, whose old content is just dropped.
-struct Refill {
-  const Field *Part = nullptr;
-  const Family *Of = nullptr;
-  const Trace *Origin = nullptr;
-  /// The function tests the field, and fills it even if it is not null.
-  bool IsTested = false;
-};
-
-/// A release of what the caller keeps in a field.
-struct FieldRelease {
-  uint64_t Field = 0;
-  /// Null for `free` and `delete`.
-  const Family *Of = nullptr;
-  const Trace *At = nullptr;
-  bool IsDirect = false;
-
-  bool isOf(const ir::Field &Part, const Holding &H) const {
-    return Field == Part.Id && IsDirect == H.IsDirect;
-  }
-  bool fits(const Family &Held) const {
-    return Of ? Of->accepts(Held) : !Held.Resource.IsMemory;
-  }
-};
-
-/// How a function treats a slot: a field, a global or, for `this` as a whole, a
-/// record.
-enum Treatment : uint16_t {
-  Fills = 1,      ///< Leaves a handle in it.
-  Releases = 2,   ///< Releases what is in it, or hands that on.
-  Lends = 4,      ///< Gives it to code that is not visible.
-  Frees = 8,      ///< Gives it to `free` or `delete`.
-  Exposes = 16,   ///< Returns what is in it.
-  Assigns = 32,   ///< Stores one of its parameters in it.
-  Saves = 64,     ///< Stores the value of a switch in it.
-  Measures = 128, ///< Stores an amount of memory in it.
-  Shares = 256,   ///< Lets other code keep what is in it, and keeps that too.
-  Renews = 512,   ///< Releases what is in it, and fills it again.
+/// What is done with a slot, or with a whole object. They combine as bits.
+enum Way : uint16_t {
+  Fills = 1,       ///< Leaves a new handle in it.
+  Releases = 2,    ///< Releases what is in it.
+  MovesOut = 4,    ///< Empties it, and returns or keeps what was in it.
+  Renews = 8,      ///< Releases what is in it, and fills it again.
+  Undoes = 16,     ///< Closes a scope or a registration, with it as the key.
+  Frees = 32,      ///< Gives what is in it to `free` or `delete`.
+  Destroys = 64,   ///< Does that to the object.
+  Clears = 128,    ///< Sets it to null, or drops elements of it.
+  Assigns = 256,   ///< Stores one of its parameters in it.
+  Exposes = 512,   ///< Returns what is in it.
+  Lends = 1024,    ///< Gives it to code that is not visible.
+  Shares = 2048,   ///< Lets other code keep what is in it, and keeps that too.
+  Saves = 4096,    ///< Stores the value of a switch in it.
+  Measures = 8192, ///< Stores an amount of memory in it.
+  Resets = 16384,  ///< Resets the device or destroys a context. It has no slot.
   /// For a counted family in place of a slot: releases more references than it
   /// takes. Ex) cuMemRetainAllocationHandle(&H, P); cuMemRelease(H);
   /// cuMemRelease(H);
-  Recovers = 1024,
+  Recovers = 32768,
+
+  Empties = Releases | MovesOut,
+};
+
+struct Access {
+  Way How = Fills;
+  /// Empty for a whole object.
+  Slot Of;
+  /// The identity of a whole object's struct.
+  uint64_t Record = 0;
+  const Family *Resource = nullptr;
+  const Trace *At = nullptr;
+  /// For Lends and Shares, and for a release whose time is not known.
+  std::optional<Reason> Why;
+  /// For Shares and MovesOut, the field that gets it, if one does.
+  const Field *To = nullptr;
+  /// See Effect::IsByValue.
+  bool IsByValue = false;
 };
 
 /// An observer that is to be used with this folder gives these.
 struct Conduct : FunctionResult {
+  std::vector<Access> Accesses;
   std::vector<Holding> Holdings;
   std::vector<Refill> Refills;
-  std::vector<FieldRelease> FieldReleases;
-  /// By the identity of the slot.
-  llvm::DenseMap<uint64_t, uint16_t> Treatments;
+  /// The ways of all accesses, by the last field, the global or the record.
+  llvm::DenseMap<uint64_t, uint16_t> Ways;
   /// It releases or undoes something of its caller's.
   bool CleansUp = false;
   /// Where it resets the device.
@@ -81,12 +67,24 @@ struct Conduct : FunctionResult {
   /// Fills in the above.
   void read(const Execution &);
 
-  bool treats(uint64_t Id, uint16_t AnyOf) const {
-    return (Treatments.lookup(Id) & AnyOf) != 0;
+  bool does(uint16_t AnyOf, uint64_t Id) const {
+    return (Ways.lookup(Id) & AnyOf) != 0;
   }
-  bool fillsAny() const {
-    return llvm::any_of(llvm::make_second_range(Treatments),
-                        [](uint16_t How) { return How & Fills; });
+  /// The first access in one of these ways that \p Accept takes, or null.
+  const Access *find(uint16_t AnyOf,
+                     llvm::function_ref<bool(const Access &)> Accept) const {
+    for (const Access &Each : Accesses)
+      if ((Each.How & AnyOf) && Accept(Each))
+        return &Each;
+    return nullptr;
+  }
+  /// Likewise for one to a field of a struct, or to what is in such a field.
+  const Access *findIn(uint16_t AnyOf, const Record &Owner) const {
+    return find(AnyOf, [&](const Access &A) {
+      return llvm::any_of(A.Of.Path, [&](const Field *Part) {
+        return recordOf(*Part).Id == Owner.Id;
+      });
+    });
   }
 };
 

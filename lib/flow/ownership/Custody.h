@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file
-/// Says what becomes of a handle that a function leaves in a field or a
-/// thread's variable.
+/// Says what becomes of a handle that a function leaves in a slot.
 ///
-/// A field is acquitted if any function that can be a teardown releases it. It
-/// is forgotten only if all of its teardown is visible.
+/// The object that has the slot is judged as one that lives: it is opened,
+/// maybe closed, and destroyed. This file asks whether its teardown has a
+/// release at all. Clients.h asks whether that is reached.
 
 #ifndef CUDALEAK_FLOW_OWNERSHIP_CUSTODY_H
 #define CUDALEAK_FLOW_OWNERSHIP_CUSTODY_H
@@ -17,27 +17,30 @@ struct Custody {
   enum class Kind : uint8_t {
     Unknown,   ///< The analysis gives up, for the reason Why.
     Released,  ///< By releases it.
-    Forgotten, ///< Nothing does. By is the teardown, or null if that is
-               ///< implicit.
-    Misfit,    ///< Only functions that do not fit it do.
+    Forgotten, ///< By is a teardown that does not, or null if that is implicit.
+    Cleared,   ///< By forgets it without a release, so that no teardown can.
+    Misfit,    ///< Only functions that do not fit it release it.
   };
 
   Kind What = Kind::Unknown;
-  /// Null for a thread's variable that is no object.
-  const Field *Part = nullptr;
-  /// The function that decides, if one does.
-  const Function *By = nullptr;
+  /// One of the holding's.
+  const Slot *In = nullptr;
+  /// The function that decides, if one does, and what in it does.
+  const Conduct *By = nullptr;
+  const Access *Deed = nullptr;
   Reason Why = {};
-  /// For Misfit, and for Released if the call is known.
-  const FieldRelease *Release = nullptr;
+  /// The struct whose life is judged. Null for a global.
+  const Owner *Of = nullptr;
+  /// The function that a user knows the decision by, if any.
+  const Function *Shown = By ? By->Of : nullptr;
 
   bool isFault() const {
-    return What == Kind::Forgotten || What == Kind::Misfit;
+    return What != Kind::Unknown && What != Kind::Released;
   }
 };
 
-/// \p Acquirer is the function, of the index's unit, that has the holding.
-Custody custodyOf(const Accesses &, const Holding &, const Function &Acquirer);
+/// \p Opener is the function, of the index's unit, that has the holding.
+Custody custodyOf(const Accesses &, const Holding &, const Conduct &Opener);
 
 } // namespace cudaleak::flow
 

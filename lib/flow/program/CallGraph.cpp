@@ -91,14 +91,66 @@ std::vector<const Unit *> CallGraph::sharers(const Record &R,
   return withSameRecord(Link->sharers(From, sharedSymbol(R)), R, From);
 }
 
+std::vector<const Unit *> CallGraph::sharers(const Global &G) {
+  return Link && G.IsExternal ? Link->sharers(*G.Parent, sharedSymbol(G))
+                              : std::vector<const Unit *>();
+}
+
+std::vector<CallGraph::Implementation>
+CallGraph::entries(const Unit &From, const Interface &Called) {
+  std::vector<const Unit *> Units =
+      Link ? Link->sharers(From, sharedSymbol(Called))
+           : std::vector<const Unit *>();
+  llvm::erase(Units, &From);
+  Units.insert(Units.begin(), &From);
+  // Each unit that includes a class has its inline methods.
+  llvm::SmallDenseSet<uint64_t> Tables;
+  std::vector<Implementation> Result;
+  for (const Unit *In : Units)
+    for (const Entry &Each : In->Entries)
+      if (Each.Implements && In->Interfaces[Each.Implements].Id == Called.Id &&
+          (Tables.insert(Each.Table).second || !Each.IsMethod))
+        Result.emplace_back(In, &Each);
+  return Result;
+}
+
+std::vector<const Function *>
+CallGraph::gpuImplementations(const Unit &From, const Interface &Called) {
+  std::vector<const Function *> Result;
+  for (auto [In, Each] : entries(From, Called)) {
+    auto ChangesLifetimes = [&](uint32_t Index) {
+      const Function *Body = Index ? definition(In->Functions[Index]) : nullptr;
+      return Body && involvement(*Body) == Involvement::Lifetimes;
+    };
+    const Function &F = In->Functions[Each->Function];
+    const bool IsGPUs = llvm::any_of(In->Entries,
+                                     [&](const Entry &Other) {
+                                       return Other.Table == Each->Table &&
+                                              ChangesLifetimes(Other.Function);
+                                     }) ||
+                        (Each->IsMethod &&
+                         (ChangesLifetimes(recordOf(F).Destructor) ||
+                          llvm::any_of(recordOf(F).Methods, ChangesLifetimes)));
+    if (const Function *Body = IsGPUs ? definition(F) : nullptr)
+      Result.push_back(Body);
+  }
+  return Result;
+}
+
 std::vector<const Function *> CallGraph::callees(const Function &F) {
-  llvm::SmallSetVector<uint32_t, 16> Named;
+  llvm::SmallSetVector<const Function *, 16> Named;
+  llvm::SmallSetVector<const Interface *, 2> Interfaces;
   for (const Instr &I : F.Code)
     if (const auto Callee = I.get<op::Function>())
-      Named.insert(Callee->Index);
+      Named.insert(&F.Parent->Functions[Callee->Index]);
+    else if (const auto Call = I.get<op::Call>(); Call && F.interfaceOf(*Call))
+      Interfaces.insert(F.interfaceOf(*Call));
+  for (const Interface *Called : Interfaces)
+    for (auto [In, Each] : entries(*F.Parent, *Called))
+      Named.insert(&In->Functions[Each->Function]);
   std::vector<const Function *> Result;
-  for (const uint32_t Number : Named)
-    if (const Function *Body = definition(F.Parent->Functions[Number]))
+  for (const Function *Callee : Named)
+    if (const Function *Body = definition(*Callee))
       Result.push_back(Body);
   return Result;
 }

@@ -42,7 +42,15 @@ public:
   /// The function with the body, in this unit or another, if there is one.
   const Function *definition(const Function &);
   const Function *definition(const Unit &From, llvm::StringRef Symbol);
-  /// The definitions of the functions that a body names.
+  /// An entry of a table or a class, with its unit.
+  using Implementation = std::pair<const Unit *, const Entry *>;
+  std::vector<Implementation> entries(const Unit &From, const Interface &);
+  /// The definitions of those that belong to a class or a table which acquires
+  /// or releases.
+  std::vector<const Function *> gpuImplementations(const Unit &From,
+                                                   const Interface &);
+  /// The definitions of the functions that a body names, or calls through an
+  /// interface.
   std::vector<const Function *> callees(const Function &);
   /// The functions of the same unit that name \p F.
   llvm::ArrayRef<const Function *> users(const Function &F);
@@ -63,6 +71,8 @@ public:
   std::vector<const Unit *> sharers(const Field &);
   /// The units that may hold a free function of a struct that \p From uses.
   std::vector<const Unit *> sharers(const Record &, const Unit &From);
+  /// The units that name a global.
+  std::vector<const Unit *> sharers(const Global &);
   /// See Linker::program.
   std::vector<const Unit *> program(const Unit &U) {
     return Link ? Link->program(U) : std::vector<const Unit *>();

@@ -144,18 +144,26 @@ void Program::analyze(Component Members) {
     const Function *definition(const Function &F) override {
       return Whole.calls().definition(F);
     }
+    std::vector<const Function *>
+    implementations(const Unit &From, const Interface &Called) override {
+      return Whole.implementations(From, Called);
+    }
     const Summary *summary(const Function &F) override {
       auto Member = Latest.find(&F);
       if (Member == Latest.end())
         return Whole.summary(F);
       Recurses = true;
-      return Member->second ? Member->second->Summarised.get() : &NeverReturns;
+      if (!Member->second)
+        return &NeverReturns;
+      // One that has not been seen to return yet would cut its callers off.
+      const Summary *S = Member->second->Summarised.get();
+      return S && !S->Returns && IsLastRound ? nullptr : S;
     }
 
     Program &Whole;
     llvm::SmallDenseMap<const Function *, const FunctionResult *> Latest;
     Summary NeverReturns;
-    bool Recurses = false;
+    bool Recurses = false, IsLastRound = false;
   } Others(*this);
 
   // The order must not depend on where the search came in.
@@ -171,6 +179,7 @@ void Program::analyze(Component Members) {
 
   std::vector<std::unique_ptr<FunctionResult>> Made;
   for (unsigned Round = 0; Round < RecursionRounds; ++Round) {
+    Others.IsLastRound = Round + 1 == RecursionRounds;
     for (const Function *F : Ordered) {
       Made.push_back(analyze(*F, Others));
       Others.Latest[F] = Made.back().get();
@@ -178,7 +187,7 @@ void Program::analyze(Component Members) {
     if (!Others.Recurses)
       break;
     // Callers must not be cut off by a function that returns only from deeper.
-    if (Round + 1 == RecursionRounds)
+    if (Others.IsLastRound)
       for (auto &R : llvm::drop_begin(Made, Made.size() - Ordered.size()))
         if (R->Summarised && !R->Summarised->Returns)
           R->Summarised = nullptr;

@@ -60,6 +60,10 @@ public:
   const Function *definition(const Function &F) override {
     return Calls.definition(F);
   }
+  std::vector<const Function *>
+  implementations(const Unit &From, const Interface &Called) override {
+    return Calls.gpuImplementations(From, Called);
+  }
   /// Null, too, until the result has been asked for.
   const Summary *summary(const Function &Definition) override;
 

@@ -4,6 +4,7 @@
 
 #include "flow/summary/Normalise.h"
 #include "flow/exec/Lifecycle.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/TimeProfiler.h"
 
 namespace cudaleak::flow {
@@ -12,7 +13,8 @@ namespace cudaleak::flow {
 /// which follow from it are one fault. Ex) if (!Buffer) cudaFree(Buffer);
 static void settleNullRelease(Execution &Run, const Conflict &C) {
   const Cond NotNull =
-      ~(Run.Alg.equals(C.On, 0) | Run.Alg.equals(C.On, C.Of->Resource.Null));
+      ~(Run.Alg.equals(C.Tested, 0) |
+        Run.Alg.equals(C.Tested, C.Tested == C.On ? C.Of->Resource.Null : 0));
   const bool IsReleasedElsewhere =
       llvm::any_of(Run.Book.Effects, [&](const Effect &E) {
         return E.isCleanup() && E.On == C.On && E.When.meets(NotNull);
@@ -64,6 +66,44 @@ static void markRenewals(Execution &Run) {
         E.IsRenewal |= Now->K == Term::Handle && Guard.meets(E.When);
 }
 
+/// Whether \p T is read from a place that is found only at run time.
+static bool isLookedUp(const Term *T) {
+  return T->K == Term::Initial &&
+         (T->root()->IsOpaque || T->anyPart([](const Term &Part) {
+           return Part.K == Term::Index && Part.B->anyPart([](const Term &In) {
+             return In.K == Term::Param || In.IsOpaque;
+           });
+         }));
+}
+
+/// Takes a function that releases an entry of some table to release the handle
+/// that it is given. Ex) void unmap(void *Address) {
+/// cuIpcCloseMemHandle(findRegion(Address)->Base); }
+static void settleLookUps(Execution &Run) {
+  if (Run.F.HandleParams == 0 || !Run.Book.Acquisitions.empty())
+    return;
+  const auto Found = llvm::find_if(Run.Book.Effects, [](const Effect &E) {
+    return E.K == Effect::Release && E.isCleanup() && E.Of && isLookedUp(E.On);
+  });
+  if (Found == Run.Book.Effects.end())
+    return;
+  Effect Assumed{.K = Effect::Release,
+                 .Timing = ReleaseMode::Eventually,
+                 .Why = Reason::LookedUp,
+                 .When = Cond::always(),
+                 .Of = Found->Of,
+                 .At = Found->At};
+  for (const size_t Number : llvm::seq(Run.F.Params.size())) {
+    if (Number >= 32 || !(Run.F.HandleParams >> Number & 1))
+      continue;
+    Assumed.On = Run.Alg.leaf(Term::Param, static_cast<int64_t>(Number));
+    if (llvm::none_of(Run.Book.Effects, [&](const Effect &E) {
+          return E.K == Effect::Release && E.On == Assumed.On;
+        }))
+      Run.Book.record(Assumed);
+  }
+}
+
 std::unique_ptr<const Execution> normalise(std::unique_ptr<Execution> Run) {
   if (!Run)
     return nullptr;
@@ -72,6 +112,7 @@ std::unique_ptr<const Execution> normalise(std::unique_ptr<Execution> Run) {
   for (const Conflict &C : std::vector(Run->Book.Conflicts))
     if (C.Finds == Conflict::State::Null)
       settleNullRelease(*Run, C);
+  settleAttachments(*Run);
   for (Acquisition &R : Run->Book.Acquisitions) {
     if (R.Handle)
       settleHandle(*Run, R);
@@ -80,6 +121,7 @@ std::unique_ptr<const Execution> normalise(std::unique_ptr<Execution> Run) {
   }
   for (const Family *Of : llvm::make_second_range(Run->Book.Switches))
     settleSwitch(*Run, *Of);
+  settleLookUps(*Run);
   settleThrows(*Run);
   markRenewals(*Run);
   Run->Alg.seal();

@@ -18,6 +18,7 @@ namespace cudaleak::flow {
 std::unique_ptr<const Execution> normalise(std::unique_ptr<Execution> Run);
 
 // The steps, by the kind of resource.
+void settleAttachments(Execution &);
 void settleHandle(Execution &, Acquisition &);
 void settleScope(Execution &, Acquisition &);
 void settleSwitch(Execution &, const Family &);

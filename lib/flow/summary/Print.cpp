@@ -19,6 +19,8 @@ static llvm::StringRef verbOf(Effect::Kind K) {
     return "gives up on";
   case Effect::EscapeElements:
     return "gives up on the elements of";
+  case Effect::Indexes:
+    return "makes a key of";
   case Effect::Reset:
     return "resets";
   case Effect::Switch:
@@ -45,6 +47,7 @@ static llvm::StringRef verbOf(Effect::Kind K) {
   case Effect::TestFails:
   case Effect::TestAborts:
     return "fails the test";
+  case Effect::Drop:
   case Effect::Success:
   case Effect::Failure:
   case Effect::ChangesState:

@@ -47,6 +47,117 @@ static bool dropsOldContent(const Execution &Run, const Term *Cell, Cond When) {
          !Run.keeps(Old);
 }
 
+/// Ex) cublasCreate(&Blas); cublasSetStream(Blas, Stream); return Blas;
+void settleAttachments(Execution &Run) {
+  for (const auto &[Held, To, When, At] : Run.Book.Attachments) {
+    Cond LivesOn;
+    for (auto [Guard, T] : To)
+      if (T->K == Term::Handle)
+        LivesOn |= Guard & Run.Book.of(T).Live &
+                   (Run.Held.lookup(T) | Run.Book.of(T).givenUp());
+    LivesOn &= When;
+    auto Keep = [&](const Value &V) {
+      // One that is released on other paths is not meant to go along.
+      for (auto [Guard, T] : V)
+        if (T->K == Term::Handle &&
+            !Run.exits().succeeding(Run.Book.of(T).Released & LivesOn))
+          Run.Book.of(T).giveUp(Run.exits().succeeding(LivesOn & Guard) -
+                                    Run.Held.lookup(T) - Run.exits().error(),
+                                {Reason::Attached, At});
+    };
+    if (!LivesOn)
+      continue;
+    Keep(Held);
+    if (Held.only() && Held.only()->K == Term::Local)
+      Run.Mem.forEachCell(Held.only(),
+                          [&](const Memory::Cell &C) { Keep(C.Holds); });
+  }
+}
+
+/// Whether a test is of state that an allocator may consult too.
+static bool testsState(const Variable &V) {
+  return V.Otherwise == NoFailure && V.Subject->anyPart([](const Term &T) {
+    return T.K == Term::Initial || T.IsOpaque;
+  });
+}
+
+/// Whether \p T comes of arithmetic whose result is not followed. Ex) (Rows +
+/// 31) / 32
+static bool isDeep(const Term *T) {
+  return T->anyPart([](const Term &Part) {
+    return Part.K == Term::Arith && !Part.isArith(Operator::Sub) &&
+           !Part.isArith(Operator::And) &&
+           !(Part.isArith(Operator::Query) && Part.Of == Sort::Bool);
+  });
+}
+
+static bool isLeaf(const Term &T) {
+  return T.K == Term::Param || T.K == Term::Initial || T.K == Term::Symbol;
+}
+
+/// Of the paths \p Lost, those that another outcome of some tests would lead to
+/// a release or a holder, and then to the same way out. An early return is
+/// another way out.
+static Cond
+releasedIfOtherwise(const Execution &Run, const Acquisition &R, Cond Lost,
+                    llvm::function_ref<bool(const Variable &)> IsChosen) {
+  if (!Lost.dependsOn(IsChosen))
+    return {};
+  Cond Result;
+  for (const Departure &Exit : Run.Departures)
+    if (!Exit.isJump() && Exit.When.meets(Lost))
+      Result |=
+          Lost & Exit.When &
+          ((R.Acquired - (R.owed() - Run.Held.lookup(R.Handle))) & Exit.When)
+              .exists(IsChosen);
+  return Result;
+}
+
+/// Gives up where two tests may agree for a reason that cannot be seen.
+/// Ex) if (Parts <= 1) cudaMallocHost(&Edge, N); ... if (Parts == 1)
+/// cudaFreeHost(Edge);
+static void giveUpOnRelatedTests(const Execution &Run, Acquisition &R,
+                                 Cond Lost) {
+  // A test that leads to its replacement guards no release.
+  // Ex) if (Size > Capacity) { Capacity = 2 * Size; cudaMalloc(&Data,
+  // Capacity); }
+  llvm::SmallPtrSet<const Variable *, 8> Replacing;
+  if (!R.Overwrites.empty())
+    for (const Acquisition &Next : Run.Book.Acquisitions)
+      if (&Next != &R && Next.FirstHolder == R.FirstHolder)
+        Next.Acquired.forEachTest(
+            [&](const Variable &V) { Replacing.insert(&V); });
+  llvm::SmallPtrSet<const Term *, 8> Deciding;
+  R.Acquired.forEachTest([&](const Variable &V) {
+    V.Subject->anyPart([&](const Term &T) {
+      if (V.Otherwise == NoFailure && isLeaf(T))
+        Deciding.insert(&T);
+      return false;
+    });
+  });
+  R.giveUp(releasedIfOtherwise(Run, R, Lost,
+                               [&](const Variable &V) {
+                                 return V.Otherwise == NoFailure &&
+                                        isDeep(V.Subject) &&
+                                        !Replacing.contains(&V) &&
+                                        V.Subject->anyPart([&](const Term &T) {
+                                          return Deciding.contains(&T);
+                                        });
+                               }),
+           {Reason::RelatedTests, R.Origin});
+  // Ex) compress(Map, &NewMap, &Count); if (Count > 0) Matrix->Map = NewMap;
+  if (R.HasHiddenTests)
+    R.giveUp(releasedIfOtherwise(Run, R, Lost,
+                                 [](const Variable &V) {
+                                   return V.Otherwise == NoFailure &&
+                                          V.Subject->IsInternal;
+                                 }),
+             {Reason::HiddenTests, R.Origin});
+  if (R.IsVague)
+    R.giveUp(releasedIfOtherwise(Run, R, Lost, testsState),
+             {Reason::HiddenCondition, R.Origin});
+}
+
 void settleHandle(Execution &Run, Acquisition &R) {
   // Ex) upload(Buffer); cudaFree(Buffer);
   if (Run.exits().succeeding(R.Reclaimed))
@@ -54,7 +165,7 @@ void settleHandle(Execution &Run, Acquisition &R) {
 
   if (const Term *Cell =
           Run.F.is(Function::Constructor) ? nullptr : lastingHolder(Run, R)) {
-    const Cond Grows = Run.exits().succeeding(R.Live);
+    const Cond Grows = Run.exits().succeeding(R.owed());
     if (growsOnDemand(Run, Grows) && dropsOldContent(Run, Cell, Grows)) {
       Run.Losses.push_back({.What = Loss::Kind::Predecessor,
                             .When = Grows,
@@ -63,7 +174,15 @@ void settleHandle(Execution &Run, Acquisition &R) {
       R.IsLazy = true;
     }
   }
-  if (const Cond Lost = Run.exits().atEnd(R.owed() - Run.Held.lookup(R.Handle)))
+  auto FindLost = [&] {
+    return Run.exits().atEnd(R.owed() - Run.Held.lookup(R.Handle));
+  };
+  Cond Lost = FindLost();
+  if (Lost) {
+    giveUpOnRelatedTests(Run, R, Lost);
+    Lost = FindLost();
+  }
+  if (Lost)
     Run.Losses.push_back(
         {.What = Loss::Kind::Handle, .When = Lost, .Id = R.Origin, .Of = &R});
 }

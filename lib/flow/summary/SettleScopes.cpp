@@ -15,6 +15,31 @@ static bool isClosedOnSuccess(const Execution &Run, const Acquisition &R) {
   });
 }
 
+/// Whether the function leaves the key of a registration where its callers can
+/// undo it. Ex) cuMemMap(Range, Size, 0, Pages, 0); Data = Range;
+static bool publishesKey(const Execution &Run, const Acquisition &R,
+                         Cond Open) {
+  return !R.isScope() &&
+         llvm::any_of(Run.Mem.cells(), [&](const Memory::Cell &C) {
+           return comesFromCaller(C.Address) &&
+                  llvm::any_of(R.Key, [&](const Alternative &Key) {
+                    return Key.Is->K != Term::Const && Key.Is->A != C.Address &&
+                           C.Holds.is(Key.Is).meets(Open);
+                  });
+         });
+}
+
+/// The paths on which the function goes on to work, release or call something.
+static Cond busyUnder(const Execution &Run, const Acquisition &Scope) {
+  Cond Busy = Run.Book.workAfter(Scope.Time);
+  for (const Effect &E : llvm::drop_begin(Run.Book.Effects, Scope.Time))
+    if (E.K == Effect::Release && E.Of)
+      Busy |= E.When;
+  for (const Cond Call : llvm::drop_begin(Run.Book.Calls, Scope.NumCalls))
+    Busy |= Call;
+  return Busy;
+}
+
 /// For a scope that is never closed on success: whether the function's own code
 /// suggests that it should be.
 static bool looksForgotten(const Execution &Run, const Acquisition &R,
@@ -24,7 +49,7 @@ static bool looksForgotten(const Execution &Run, const Acquisition &R,
   if (R.isScope())
     return HasNoCaller ||
            (!Run.F.is(Function::Constructor | Function::Startup) &&
-            Run.exits().succeeding(Run.Book.workAfter(R.Time) & Open));
+            Run.exits().succeeding(busyUnder(Run, R) & Open));
   // Ex) cudaHostRegister(Pixels, Size, 0); ...; free(Pixels);
   const Term *Key = R.Key.only() ? R.Key.only()->object() : nullptr;
   if (Key && (Key->K == Term::Heap || Key->K == Term::Handle))
@@ -61,13 +86,18 @@ void settleScope(Execution &Run, Acquisition &R) {
   };
   for (auto [When, Undo] : R.Releases)
     R.giveUp(When.exists(AsksToolkit) - When, {Reason::UndoAsksFirst, Undo});
+  // Ex) if (Buffer) cudaGLUnregisterBufferObject(Buffer);
+  for (auto [Guard, Key] : R.Key)
+    if (R.kind().Null == 0 && !R.Releases.empty() && Run.Alg.isTested(Key))
+      R.giveUp(Guard & Run.Alg.equals(Key, 0), {Reason::NullKey, R.Origin});
+
   const Cond Open = Run.exits().atEnd(R.owed() - Run.Spins);
   if (!Open)
     return;
 
   Loss Left{.What = Loss::Kind::Scope, .When = Open, .Id = R.Origin, .Of = &R};
-  R.IsAbandoned =
-      (R.SkippedBy.WantsZero && !R.Released) || isClosedOnSuccess(Run, R);
+  R.IsAbandoned = (R.SkippedBy.WantsZero && !R.Released) ||
+                  (isClosedOnSuccess(Run, R) && !publishesKey(Run, R, Open));
   if (!R.IsAbandoned) {
     const Cond OnFailure = abandonedOnFailure(Run, R, Open);
     if (looksForgotten(Run, R, Open)) {

@@ -4,6 +4,7 @@
 
 #include "flow/summary/Summarize.h"
 #include "flow/exec/Escapes.h"
+#include "flow/summary/Normalise.h"
 #include "flow/summary/Summarizer.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -31,6 +32,17 @@ bool isAcquiredOnDemand(const Acquisition &R, Cond Exits, bool IsGlobal) {
            (IsGlobal ||
             (V.Subject->K == Term::Initial && V.Subject->Of != Sort::Signed &&
              V.Subject->Of != Sort::Unsigned));
+  });
+}
+
+/// Ex) cudaHostRegister(Region->Host, Size, 0);
+bool isKeyInField(const Execution &Run, const Acquisition &R) {
+  return llvm::any_of(R.Key, [&](const Alternative &Key) {
+    return (Key.Is->K == Term::Initial && Key.Is->A->userField()) ||
+           llvm::any_of(Run.Mem.cells(), [&](const Memory::Cell &C) {
+             return C.Address->object()->K != Term::Local &&
+                    Run.Names.fieldOf(C.Address) && C.Holds.is(Key.Is);
+           });
   });
 }
 
@@ -155,7 +167,27 @@ void Summarizer::chooseHandovers() {
         .GivenUp = (R.givenUp() | R.lent()) & Kept,
         .Name = R.Name,
         .LeftOpenBy = R.LeftOpenBy,
-        .IsLazy = R.IsLazy || (IsGlobal && IsOnDemand)});
+        .IsLazy = R.IsLazy || (IsGlobal && IsOnDemand),
+        .IsVague = R.IsVague,
+        .HasHiddenTests = R.HasHiddenTests ||
+                          (R.Handle && R.Acquired.restrict(Exits).dependsOn(
+                                           [](const Variable &V) {
+                                             return V.Otherwise == NoFailure &&
+                                                    V.Subject->IsInternal;
+                                           })),
+        .Named = R.Named,
+        .KeyOf = R.KeyOf});
+    for (const Term *Cell : R.Cells) {
+      if (!isVisible(Cell))
+        continue;
+      const Slot Own = Run.Names.ownedSlotAt(Cell);
+      New.Named = {std::max<uint8_t>(New.Named.NumFields, Own.Path.size()),
+                   New.Named.IsGlobal || Own.Root};
+    }
+    if (!R.Handle && isKeyInField(Run, R))
+      New.Named.NumFields = 1;
+    if (R.Handle && HandedOut.contains(R.Handle))
+      New.Named = {};
     New.Because = firstCause(Run, R, New.GivenUp);
     if (New.Released && !R.Releases.empty())
       New.Release = R.Releases[0].At;
@@ -182,8 +214,12 @@ void Summarizer::addEffect(const Effect &E) {
                     Of.Part, Of.Loss);
   };
   size_t Alike = 0;
+  bool MayMove = true;
   for (Effect &Old : llvm::reverse(S->Effects)) {
-    if (Key(Old) == Key(E) &&
+    // A reset and a release have to stay in their order.
+    MayMove &= !(E.K == Effect::Reset && Old.K == Effect::Release) &&
+               !(E.K == Effect::Release && Old.K == Effect::Reset);
+    if (MayMove && Key(Old) == Key(E) &&
         (E.K != Effect::Undo || !Old.When.meets(E.When))) {
       Old.When |= E.When;
       Old.IsRenewal &= E.IsRenewal;
@@ -217,6 +253,7 @@ void Summarizer::chooseEffects() {
       continue;
     switch (E.K) {
     case Effect::ChangesState:
+    case Effect::Drop:
     case Effect::Success:
     case Effect::Failure:
     case Effect::UsesContext:
@@ -275,13 +312,23 @@ void Summarizer::letGo(const Summary::Store &Store) {
 }
 
 void Summarizer::chooseStores() {
-  for (const Memory::Fill &F : Run.Mem.fills())
-    if (isVisible(F.Address) && F.When.meets(Exits) &&
-        S->Fills.size() < MaxNumberStores)
+  for (const Memory::Fill &F : Run.Mem.fills()) {
+    if (!isVisible(F.Address) || !F.When.meets(Exits))
+      continue;
+    const auto Last =
+        llvm::find_if(llvm::reverse(S->Fills), [&](const Memory::Fill &Old) {
+          return Old.Address->object() == F.Address->object();
+        });
+    if (Last != S->Fills.rend() &&
+        std::tie(Last->Address, Last->Mode, Last->Source) ==
+            std::tie(F.Address, F.Mode, F.Source))
+      Last->When |= F.When;
+    else if (S->Fills.size() < MaxNumberStores)
       S->Fills.push_back({.Address = F.Address,
                           .Mode = F.Mode,
                           .When = F.When,
                           .Source = F.Source});
+  }
 
   const bool HoldHandles = !S->Handovers.empty();
   size_t NumNumbers = 0;
@@ -304,8 +351,11 @@ void Summarizer::chooseStores() {
     }
     if (Store.New.empty())
       continue;
-    // Of a global, only handles and flags are of interest.
-    if (Run.Names.globalOf(C.Address) &&
+    // Of a global, only handles, flags and counts of users are of interest.
+    const bool IsCount =
+        C.Address->global() && C.Address->global()->IsCounter &&
+        (HoldHandles || llvm::any_of(S->Effects, isCleanupWork));
+    if (Run.Names.globalOf(C.Address) && !IsCount &&
         llvm::none_of(Store.New, [&](const Alternative &A) {
           return A.Is->K == Term::Const || A.Is->K == Term::Param ||
                  HandleNumbers.contains(A.Is) ||

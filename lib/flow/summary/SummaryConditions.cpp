@@ -124,11 +124,18 @@ void Summarizer::forgetInputs() {
   llvm::erase_if(S->Effects, [&](const Effect &E) {
     return E.K == Effect::Use && onSuccess(E.When).dependsOn(IsForgotten);
   });
-  for (Summary::Handover &R : S->Handovers)
-    if (onSuccess(R.Live).dependsOn(IsForgotten)) {
+  for (Summary::Handover &R : S->Handovers) {
+    if (!onSuccess(R.Live).dependsOn(IsForgotten))
+      continue;
+    // An allocator's caller owes a release, whichever way the allocator went.
+    if (R.Handle && !R.Anchor && !R.IsLazy && !R.Named.IsGlobal) {
+      R.IsVague = true;
+    } else {
       R.GivenUp = Cond::always();
       R.Because = {Reason::ForgottenCondition, R.Origin};
     }
+  }
+
   auto Widen = [&](Value &V, Sort Of) {
     if (llvm::none_of(
             V, [](const Alternative &A) { return A.Is->isReference(); }) &&
@@ -227,6 +234,14 @@ void Summarizer::chooseTests() {
     Show(R.Live & Throws);
     Show(R.Live & Errors);
   }
+  // Ex) int Descriptor = -1; receive(Socket, &Descriptor); if (Descriptor < 0)
+  // return;
+  for (const Memory::Fill &F : S->Fills)
+    if (F.Address->object()->K == Term::Param && F.Address->K != Term::Field)
+      Show(F.When & Succeeds);
+  for (const Summary::Store &Store : S->Stores)
+    if (Store.Address->K == Term::Param && !Store.New.empty())
+      Show(std::prev(Store.New.end())->When & Succeeds);
   llvm::SmallPtrSet<const Term *, 16> Exported, Open;
   size_t NumResults = 0;
   forEachValue([&](const Value &V) {

@@ -33,7 +33,13 @@ static bool isVague(const Term *T) {
 }
 
 static size_t countVague(const Value &V) {
-  return llvm::count_if(V, [](const Alternative &A) { return isVague(A.Is); });
+  // What a variable holds before its declaration is never read.
+  auto IsUnborn = [](const Term *T) {
+    return T->K == Term::Initial && !T->B && T->A->object()->K == Term::Local;
+  };
+  return llvm::count_if(V, [&](const Alternative &A) {
+    return isVague(A.Is) && !IsUnborn(A.Is);
+  });
 }
 
 static bool isTooVague(const Value &L, const Value &R) {
@@ -136,6 +142,8 @@ const Term *Algebra::initial(const Term *Address, Sort Of, const Term *Fill) {
   Term T = ofSort(Term::Initial, Of);
   T.A = Address;
   T.B = Fill;
+  if (Address->global() && Address->global()->IsCounter)
+    T.Min = 0;
   return intern(T);
 }
 
@@ -241,8 +249,8 @@ const Term *Algebra::arith(Operator Op, const Term *L, const Term *R, Sort Of,
         return constant(*Folded);
     if (Commutes && R->Imm == 0)
       return Op == Operator::Or ? L : R;
-    if (R->Imm == 1 &&
-        (Op == Operator::Mul || (Op == Operator::And && L->Of == Sort::Bool)))
+    if (R->Imm == 1 && (Op == Operator::Mul || Op == Operator::Div ||
+                        (Op == Operator::And && L->Of == Sort::Bool)))
       return L;
   }
   Term T = ofSort(Term::Arith, Of);
@@ -347,7 +355,9 @@ static Variable testOf(const Term *T, int64_t Bound) {
     V.Otherwise = Unlikely;
   else if (T->K == Term::Heap)
     V.Otherwise = SetupFails;
-  else if (T->K == Term::Unwinding || T->isSymbol(Term::CleanupStatus))
+  else if (T->K == Term::Unwinding || T->isSymbol(Term::CleanupStatus) ||
+           (T->K == Term::Initial && T->A->K == Term::Field &&
+            T->A->field().Of == Field::Kind::RarelySet))
     V = {T, Bound, Unlikely, true};
   else if (T->isSymbol(Term::SetupStatus))
     V = {T, Bound, SetupFails, true};
@@ -371,6 +381,14 @@ Cond Algebra::cut(const Term *T, int64_t Bound) {
   return Below;
 }
 
+/// Ex) if (Code > 0) return Code;
+bool Algebra::isSeenPositive(const Term *T, Cond When) const {
+  const auto Found = Cuts.find(T);
+  return Found != Cuts.end() && llvm::any_of(Found->second, [&](const Cut &C) {
+           return C.Bound == 1 && !When.meets(C.Below);
+         });
+}
+
 Value Algebra::limit(const Value &V) {
   if (V.size() <= MaxVague)
     return V;
@@ -390,7 +408,7 @@ Value Algebra::limit(const Value &V) {
   for (const Alternative &A : V) {
     auto [When, T] = A;
     if (isVague(T) && MergeVague) {
-      (T->Min > 0 ? Positive : Unknown) |= When;
+      (T->Min > 0 || isSeenPositive(T, When) ? Positive : Unknown) |= When;
       AllStatuses = false;
       // The newest alternative is the one that is about to be tested.
     } else if (IsExact(A) && MergeExact && &A != V.end() - 1) {

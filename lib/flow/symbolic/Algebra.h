@@ -73,6 +73,7 @@ private:
   const Term *intern(Term);
   const Term *difference(const Term *, const Term *);
   Cond cut(const Term *, int64_t Bound);
+  bool isSeenPositive(const Term *, Cond When) const;
 
   struct Cut {
     int64_t Bound;

@@ -30,7 +30,7 @@ static LibraryType typeOf(const CXXRecordDecl &Class, Catalog &Types) {
           .Cases({"set", "unordered_set"}, Set)
           .Cases({"__normal_iterator", "__wrap_iter", "_Deque_iterator",
                   "_List_iterator", "_List_const_iterator", "device_ptr",
-                  "reference_wrapper"},
+                  "reference_wrapper", "exception_ptr"},
                  Pointer)
           .StartsWith("_Rb_tree_", KeyedIterator)
           .StartsWith("_Node_iterator", KeyedIterator)
@@ -78,6 +78,14 @@ class BuiltIn : public Libraries {
   }
   Reg lowerLibraryCall(Builder &B, const Invocation &Call) const override {
     return models::lowerLibraryCall(B, Call);
+  }
+  void startHeapObject(Builder &B, Reg Object, QualType Type,
+                       SiteId At) const override {
+    acquireDeviceVectors(B, Object, Type, At);
+  }
+  void endHeapObject(Builder &B, Reg Object, QualType Type,
+                     SiteId At) const override {
+    releaseDeviceVectors(B, Object, Type, At);
   }
   void markCode(Builder &B, const Expr &Code) const override {
     models::markCode(B, Code);

@@ -22,9 +22,15 @@ std::pair<Reg, QualType> locate(Builder &B, const Invocation &Call,
                       : Arg.Type->getPointeeType();
   for (const std::string &Name : On.Fields) {
     const RecordDecl *Struct = Type->getAsRecordDecl();
-    const auto *Member =
-        Struct ? Struct->lookup(&B.Ctx.Idents.get(Name)).find_first<FieldDecl>()
-               : nullptr;
+    if (!Struct)
+      return {Zero, Type};
+    const auto Found = Struct->lookup(&B.Ctx.Idents.get(Name));
+    const auto *Member = Found.find_first<FieldDecl>();
+    if (const auto *Nested = Found.find_first<IndirectFieldDecl>()) {
+      for (const NamedDecl *Link : Nested->chain().drop_back())
+        Address = B.member(Address, *cast<FieldDecl>(Link));
+      Member = Nested->getAnonField();
+    }
     if (!Member)
       return {Zero, Type};
     Address = B.member(Address, *Member);
@@ -37,7 +43,7 @@ void lowerClause(Builder &B, const Invocation &Call, const model::Clause &E,
                  uint32_t Family, const model::Function *Row, Reg &Status,
                  Reg &Result) {
   // Where the handle is, if it is in memory, and its type.
-  const Evaluated *Arg = E.On.isArgument() ? &Call.Args[E.On.Arg] : nullptr;
+  const Evaluated *Arg = E.On.isArgument() ? Call.operand(E.On.Arg) : nullptr;
   Reg Address = Zero;
   QualType Type = Arg ? Arg->Type : Call.Result;
   if (E.On.Where == Form::Address || E.On.Where == Form::Array) {
@@ -109,23 +115,26 @@ void lowerClause(Builder &B, const Invocation &Call, const model::Clause &E,
     }
     break;
   case Action::Release:
-    if (IsKeyed)
-      Undo(Handle(), ReleaseMode::Now);
-    else
+    // Nothing is registered under a null key, but device 0 is one.
+    if (!IsKeyed)
       B.emit(op::Release{Family, Handle(), Call.At});
+    else if (const Reg Key = Handle(); Key != Zero || Kind.Null != 0)
+      Undo(Key, ReleaseMode::Now);
     if (E.On.Where == Form::Array)
       B.escape(Address, Reason::ArrayRelease, Call.At, EscapeMode::Contents);
     else if (Address != Zero)
       B.store(Address, Zero, Of);
     break;
   case Action::Activate: {
+    const auto *Filled = llvm::find_if(Call.Args, [&](const Evaluated &Other) {
+      return &Other != Arg && Other.Type->isPointerType() &&
+             Other.Type->getPointeeType()->isRecordType() &&
+             Other.Type->getPointeeType()->isIncompleteType();
+    });
     const bool TakesHandle =
-        E.On.Where == Form::Value &&
-        llvm::any_of(Call.Args, [&](const Evaluated &Other) {
-          return &Other != Arg && Other.Type->isPointerType() &&
-                 Other.Type->getPointeeType()->isRecordType() &&
-                 Other.Type->getPointeeType()->isIncompleteType();
-        });
+        E.On.Where == Form::Value && Filled != Call.Args.end();
+    if (TakesHandle)
+      B.emit(op::Attach{B.value(*Filled), Handle(), Call.At});
     Activate(Also(Action::Acquire) ? AcquireMode::Optional
              : TakesHandle         ? AcquireMode::IntoHandle
                                    : AcquireMode::Plain);
@@ -182,6 +191,11 @@ void lowerClause(Builder &B, const Invocation &Call, const model::Clause &E,
       B.store(Address,
               B.index(B.value(Call.Args[E.Viewed]), B.unknown(Sort::Signed)),
               Of, Call.At);
+    break;
+  case Action::Keeps:
+    for (const Evaluated &Other : Call.Args)
+      if (&Other != Arg && Other.Type->isPointerType())
+        B.emit(op::Attach{B.value(Other), Handle(), Call.At});
     break;
   case Action::Returns:
     Result = Handle();

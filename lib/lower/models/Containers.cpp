@@ -2,9 +2,8 @@
 /// \file
 /// Models the standard containers.
 ///
-/// A container is a size and a pointer to an array. A map's array is indexed by
-/// its keys. Copies share the array, and elements that have destructors are
-/// trusted to run them.
+/// A container is a size and a pointer to an array. Elements that have
+/// destructors are trusted to run them.
 
 #include "lower/models/Models.h"
 
@@ -19,9 +18,11 @@ static void makeEmpty(Builder &B, Reg Container, SiteId At = 0) {
   B.store(B.part(Container, "size"), Zero, Sort::Unsigned);
 }
 
-static void dropElements(Builder &B, Reg Container, QualType Type, SiteId At) {
+void dropElements(Builder &B, Reg Container, QualType Type, SiteId At) {
   const bool IsMap = B.Types.libraryType(Type) == LibraryType::Map;
   const QualType Element = Catalog::typeArgument(Type, IsMap ? 1 : 0);
+  if (holdsHandles(B, Element) && !B.function().is(Function::Destructor))
+    B.emit(op::Drop{B.load(B.storage(Container), Sort::Pointer), At});
   if (!B.Types.needsDestruction(Element) ||
       (B.Types.libraryType(Element) == LibraryType::SharedPtr &&
        !B.destroysStatic()))
@@ -70,7 +71,13 @@ static std::optional<Reg> lowerSequence(Builder &B, const Invocation &Call,
       (Name == "emplace" &&
        (Args.empty() ||
         B.Types.libraryType(Args[0].Type) != LibraryType::Pointer))) {
-    const Reg Added = B.index(Elements(), B.load(SizeCell, Sort::Unsigned));
+    if (Name.ends_with("front"))
+      B.store(B.storage(Self.Where), B.index(Elements(), B.constant(-1)),
+              Sort::Pointer);
+    const Reg Added =
+        Name.ends_with("front")
+            ? Elements()
+            : B.index(Elements(), B.load(SizeCell, Sort::Unsigned));
     if (B.Types.mayHoldHandle(Element) ||
         B.Types.libraryType(Element) == LibraryType::Thread)
       emplace(B, Added, Element, Args, Call);
@@ -88,9 +95,20 @@ static std::optional<Reg> lowerSequence(Builder &B, const Invocation &Call,
   }
   if (Args.empty())
     return std::nullopt;
+  if (Name == "erase") {
+    // The others move up, so it is no longer known where each is.
+    dropElements(B, Self.Where, Self.Type, Call.At);
+    B.escape(Elements(), Reason::ContainerOperation, Call.At,
+             EscapeMode::Replace);
+    B.fill(Self.Where, FillMode::Forget);
+    return result(B, Call, B.unknown(Sort::Pointer));
+  }
   if (isOneOf(Name, {"", "resize"}) && Args[0].Type->isIntegerType()) {
-    if (Name.empty())
-      makeEmpty(B, Self.Where);
+    const bool Clears = !Name.empty() && B.value(Args[0]) == Zero;
+    if (Clears)
+      dropElements(B, Self.Where, Self.Type, Call.At);
+    if (Name.empty() || Clears)
+      makeEmpty(B, Self.Where, Call.At);
     const bool IsZeroed =
         !Catalog::isObject(Element) &&
         (Args.size() == 1 || Catalog::isObject(Args[1].Type) ||
@@ -124,79 +142,6 @@ static std::optional<Reg> lowerSequence(Builder &B, const Invocation &Call,
   return std::nullopt;
 }
 
-static std::optional<Reg> lowerKeyed(Builder &B, const Invocation &Call,
-                                     const Evaluated &Self, Operands Args) {
-  const StringRef Name = Call.Name;
-  const bool IsMap = B.Types.libraryType(Self.Type) == LibraryType::Map;
-  if (Args.empty() || Name.empty())
-    return std::nullopt;
-  const Reg SizeCell = B.part(Self.Where, "size");
-  const Reg Elements = B.load(B.storage(Self.Where), Sort::Pointer);
-  const bool IsPair = IsMap && Args.size() == 1 &&
-                      isOneOf(Name, {"insert", "emplace"}) &&
-                      B.Types.libraryType(Args[0].Type) == LibraryType::Pair;
-  const Evaluated Key =
-      IsPair ? Evaluated{B.pairMember(Args[0].Where, 0),
-                         Catalog::typeArgument(Args[0].Type, 0), true}
-             : Args[0];
-  // A key that is an object is not compared, so each use may be a new one.
-  const bool IsIterator =
-      B.Types.libraryType(Key.Type) == LibraryType::KeyedIterator;
-  const bool IsScalar = !Catalog::isObject(Key.Type);
-  const Reg KeyValue = IsScalar ? B.value(Key) : B.unknown(Sort::Signed);
-  const Reg Entry = IsIterator ? B.scalarOf(Key) : B.index(Elements, KeyValue);
-  const Reg Present = B.part(Entry, "present");
-  auto IsPresent = [&] {
-    return IsScalar ? B.load(Present, Sort::Bool) : B.unknown(Sort::Bool);
-  };
-  auto Add = [&] {
-    if (IsScalar)
-      B.store(IsMap ? B.pairMember(Entry, 0) : Entry, KeyValue,
-              B.Types.sortOf(Key.Type), Call.At);
-    else if (B.Types.mayHoldHandle(Key.Type))
-      B.escape(Key.Where, Reason::ContainerKey, Call.At, EscapeMode::Contents);
-    B.store(Present, B.constant(1), Sort::Bool);
-    B.store(
-        SizeCell,
-        B.arith(Operator::Add, B.load(SizeCell, Sort::Unsigned), B.constant(1)),
-        Sort::Unsigned);
-  };
-
-  if (Name == "find")
-    return result(B, Call, B.select(IsPresent(), Entry, Zero, Sort::Pointer));
-  if (isOneOf(Name, {"count", "contains"}))
-    return IsPresent();
-  if (Name == "[]")
-    Add();
-  if (isOneOf(Name, {"[]", "at"}))
-    return B.pairMember(Entry, 1);
-  if (Name == "erase" && Args.size() == 1) {
-    // The entry may have been reached by another key.
-    B.store(Present, Zero, Sort::Bool);
-    B.store(SizeCell, B.unknown(Sort::Unsigned), Sort::Unsigned);
-    B.escape(Elements, Reason::ContainerOperation, Call.At,
-             EscapeMode::Contents);
-    return result(B, Call, B.unknown(Sort::Pointer));
-  }
-  if (!isOneOf(Name, {"insert", "emplace", "try_emplace"}) || IsIterator ||
-      B.Types.libraryType(Call.Result) != LibraryType::Pair ||
-      Catalog::nameOf(Key.Type->getAsCXXRecordDecl()) ==
-          "piecewise_construct_t")
-    return std::nullopt;
-  Add();
-  const QualType Mapped = Catalog::typeArgument(Self.Type, 1);
-  if (IsPair)
-    transfer(B, B.pairMember(Entry, 1), Mapped,
-             {B.pairMember(Args[0].Where, 1),
-              Catalog::typeArgument(Args[0].Type, 1), true, Args[0].IsRValue},
-             Call.At);
-  else if (IsMap)
-    emplace(B, B.pairMember(Entry, 1), Mapped, Args.drop_front(), Call);
-  B.store(B.pairMember(Call.Into, 0), Entry, Sort::Pointer);
-  B.store(B.pairMember(Call.Into, 1), B.unknown(Sort::Bool), Sort::Bool);
-  return Call.Into;
-}
-
 std::optional<Reg> lowerContainer(Builder &B, const Invocation &Call,
                                   const Evaluated &Self, Operands Args,
                                   LibraryType Kind) {
@@ -224,15 +169,20 @@ std::optional<Reg> lowerContainer(Builder &B, const Invocation &Call,
     return B.compare(Relation::Equal, Size(), Zero);
   if (isOneOf(Name, {"reserve", "shrink_to_fit", "capacity"}))
     return Anything;
-  // The order of the elements decides nothing, so going backwards is the same.
+  const bool IsReversed = Name.starts_with("r") || Name.starts_with("cr");
   if (Name.ends_with("begin"))
     return result(
         B, Call,
         IsKeyed ? B.select(Size(), B.index(Elements(), B.unknown(Sort::Signed)),
                            Zero, Sort::Pointer)
-                : Elements());
+        : IsReversed
+            ? B.index(Elements(), B.arith(Operator::Sub, Size(), B.constant(1)))
+            : Elements());
   if (isOneOf(Name, {"end", "cend", "rend", "crend"}))
-    return result(B, Call, IsKeyed ? Zero : B.index(Elements(), Size()));
+    return result(
+        B, Call,
+        IsKeyed ? Zero
+                : B.index(Elements(), IsReversed ? B.constant(-1) : Size()));
   if (!IsKeyed) {
     const bool IsStack =
         Catalog::nameOf(Self.Type->getAsCXXRecordDecl()) == "stack";
@@ -244,8 +194,16 @@ std::optional<Reg> lowerContainer(Builder &B, const Invocation &Call,
       return Elements();
     if (Name == "back" || (Name == "top" && IsStack))
       return B.index(Elements(), B.arith(Operator::Sub, Size(), B.constant(1)));
-    if (isOneOf(Name, {"[]", "at"}) && Call.Result->isReferenceType())
-      return B.index(Elements(), B.value(Args[0]));
+    if (isOneOf(Name, {"[]", "at"}) && Call.Result->isReferenceType()) {
+      const Reg Index = B.value(Args[0]);
+      // Ex) After Buffers[1], a loop up to the size runs twice.
+      if (!IsArray && B.at(Index).is<op::Const>() &&
+          B.at(Self.Where).is<op::Local>() &&
+          Call.Result.getNonReferenceType()->isPointerType())
+        B.when(B.compare(Relation::LessEqual, Size(), Index),
+               [&] { B.abort(); });
+      return B.index(Elements(), Index);
+    }
   }
   if (IsArray) {
     if (Name == "fill" && B.value(Args[0]) == Zero)
@@ -263,7 +221,12 @@ std::optional<Reg> lowerContainer(Builder &B, const Invocation &Call,
       B.Types.libraryType(Args[0].Type) == Kind) {
     const Reg Other = Args[0].Where;
     const Reg OldElements = Elements(), OldSize = Size();
-    const Reg NewElements = B.load(B.storage(Other), Sort::Pointer);
+    Reg NewElements = B.load(B.storage(Other), Sort::Pointer);
+    // The copy of an object that owns a handle would have one of its own.
+    if (Name != "swap" && !Args[0].IsRValue &&
+        !B.Types.needsDestruction(
+            Catalog::typeArgument(Self.Type, Kind == LibraryType::Map)))
+      NewElements = B.emit(op::Clone{NewElements});
     B.store(B.storage(Self.Where), NewElements, Sort::Pointer, Call.At);
     B.store(B.part(Self.Where, "size"),
             B.load(B.part(Other, "size"), Sort::Unsigned), Sort::Unsigned);

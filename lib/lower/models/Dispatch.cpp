@@ -31,11 +31,17 @@ Reg lowerLibraryCall(Builder &B, const Invocation &Call) {
   const LibraryType Kind =
       Self ? B.Types.libraryType(Self->Type) : LibraryType::None;
 
-  if (const auto Comparison =
-          Self && Args.size() == 1 ? comparisonNamed(Call.Name) : std::nullopt)
+  if (const auto Comparison = Self && Args.size() == 1
+                                  ? comparisonNamed(Call.Name)
+                                  : std::nullopt) {
+    if (const std::optional<Reg> Result =
+            compareOptional(B, *Comparison, *Self, Args[0]))
+      return *Result;
     if (const Reg L = B.scalarOf(*Self), R = B.scalarOf(Args[0]);
         L != Anything && R != Anything)
-      return B.compare(*Comparison, L, R);
+      return isReverseIterator(Self->Type) ? B.compare(*Comparison, R, L)
+                                           : B.compare(*Comparison, L, R);
+  }
 
   if (Call.Callee && Call.Object &&
       isOneOf(Call.Name, {"=", "+=", "push_back", "emplace_back", "insert",

@@ -9,6 +9,40 @@ using namespace clang;
 
 namespace cudaleak::lower::models {
 
+/// What an argument pointed to before it became a `void *`.
+static QualType pointeeOf(const Evaluated &O) {
+  const QualType Type =
+      O.Source ? O.Source->IgnoreParenCasts()->getType() : O.Type;
+  return QualType(Type->getPointeeOrArrayElementType(), 0);
+}
+
+/// The block keeps its elements, and is taken to stay where it is.
+static Reg reallocate(Builder &B, const Invocation &Call) {
+  const Reg Old = B.value(Call.Args[0]);
+  B.fill(Old, FillMode::Irregular);
+  const Reg Fresh = B.emit(op::New{HeapMode::Nullable, Call.At});
+  return B.select(Fresh, B.select(Old, Old, Fresh, Sort::Pointer), Zero,
+                  Sort::Pointer);
+}
+
+/// For a `memset` of zero. Ex) memset(Slots, 0, 2 * sizeof(void *));
+static void clear(Builder &B, Reg To, QualType Type, const Evaluated &Length) {
+  Expr::EvalResult Bytes;
+  if (!Length.Source || Length.Source->isInstantiationDependent() ||
+      !Length.Source->EvaluateAsInt(Bytes, B.Ctx) || Type->isIncompleteType() ||
+      Type->isDependentType() || !Type->isConstantSizeType())
+    return B.fill(To, FillMode::Zero);
+  const int64_t Count =
+      numberFor(Bytes.Val.getInt()) /
+      std::max<int64_t>(B.Ctx.getTypeSizeInChars(Type).getQuantity(), 1);
+  if (Count == 0)
+    return B.fill(To, FillMode::Havoc);
+  if (Count > MaxElements || Catalog::isObject(Type))
+    return B.fill(To, FillMode::Zero);
+  for (int64_t I = 0; I < Count; ++I)
+    B.store(B.index(To, B.constant(I)), Zero, B.Types.sortOf(Type));
+}
+
 std::optional<Reg> lowerCFunction(Builder &B, const Invocation &Call) {
   StringRef Name = Call.Name;
   Name.consume_front("__builtin_");
@@ -22,7 +56,12 @@ std::optional<Reg> lowerCFunction(Builder &B, const Invocation &Call) {
   if (Args.empty())
     return std::nullopt;
   if (Name == "free" && Call.Callee->isExternC())
-    return B.emit(op::Free{B.value(Args[0]), ReleaseMode::Now, Call.At}), Zero;
+    return B.emit(
+               op::Free{B.value(Args[0]), ReleaseMode::Now, Call.At,
+                        B.Whole.record(pointeeOf(Args[0])->getAsRecordDecl())}),
+           Zero;
+  if (Name == "realloc" && Args.size() == 2)
+    return reallocate(B, Call);
   if (Name == "posix_memalign")
     return B.store(B.value(Args[0]), B.emit(op::New{HeapMode::New, Call.At}),
                    Sort::Pointer),
@@ -47,26 +86,22 @@ std::optional<Reg> lowerCFunction(Builder &B, const Invocation &Call) {
   if (!isOneOf(Name, {"memset", "memcpy", "memmove"}) || Args.size() != 3)
     return std::nullopt;
 
-  auto PointeeOf = [](const Evaluated &O) {
-    const QualType Type =
-        O.Source ? O.Source->IgnoreParenCasts()->getType() : O.Type;
-    return QualType(Type->getPointeeOrArrayElementType(), 0);
-  };
   const Reg To = B.value(Args[0]), From = B.value(Args[1]);
-  const QualType Type = PointeeOf(Args[0]);
+  const QualType Type = pointeeOf(Args[0]);
   B.emit(op::Use{To, Call.At});
   if (Name == "memset") {
-    if (!Type->isVoidType() && !Type->isFloatingType() && !Type->isCharType())
-      B.fill(To, From == Zero ? FillMode::Zero : FillMode::Havoc);
+    if (Type->isVoidType() || Type->isFloatingType() || Type->isCharType())
+      return To;
+    From == Zero ? clear(B, To, Type, Args[2]) : B.fill(To, FillMode::Havoc);
     return To;
   }
   B.emit(op::Use{From, Call.At});
   const bool IsOne = Args[2].Source && isa<UnaryExprOrTypeTraitExpr>(
                                            Args[2].Source->IgnoreParenCasts());
   if (IsOne && Type->isRecordType() &&
-      B.Ctx.hasSameUnqualifiedType(Type, PointeeOf(Args[1])))
+      B.Ctx.hasSameUnqualifiedType(Type, pointeeOf(Args[1])))
     return copyBytes(B, To, From, Type, Call.At), To;
-  if (!PointeeOf(Args[1])->isFloatingType())
+  if (!pointeeOf(Args[1])->isFloatingType())
     B.escape(From, Reason::CopiedAsBytes, Call.At, EscapeMode::Contents);
   if (!Type->isFloatingType())
     B.fill(To, FillMode::Havoc);

@@ -75,7 +75,33 @@ std::optional<Reg> lowerOptional(Builder &, const Invocation &,
 std::optional<Reg> lowerScalarLike(Builder &, const Invocation &,
                                    const Evaluated &Self, Operands);
 
+/// Nothing unless an operand is an `optional`.
+std::optional<Reg> compareOptional(Builder &, clang::BinaryOperatorKind,
+                                   Evaluated Left, Evaluated Right);
+inline bool isReverseIterator(clang::QualType T) {
+  return Catalog::nameOf(T->getAsCXXRecordDecl()) == "reverse_iterator";
+}
+
+// Thrust.cpp
+/// Whether a function of Thrust or CUB only borrows what it is given.
+bool isParallelAlgorithm(Builder &, const Invocation &);
+/// These are for an object on the heap. One anywhere else cannot be lost.
+void acquireDeviceVectors(Builder &, Reg Object, clang::QualType, SiteId);
+void releaseDeviceVectors(Builder &, Reg Object, clang::QualType, SiteId);
+
+// Maps.cpp
+std::optional<Reg> lowerKeyed(Builder &, const Invocation &,
+                              const Evaluated &Self, Operands);
+
 // Containers.cpp
+/// Whether elements of this type are worth the cost of following closely. A
+/// small or signed number is hardly ever a handle.
+inline bool holdsHandles(Builder &B, clang::QualType Element) {
+  return B.Types.mayHoldHandle(Element) && !Element->isSignedIntegerType() &&
+         !(Element->isIntegerType() && B.Ctx.getTypeSize(Element) < 64);
+}
+/// For elements that leave a container.
+void dropElements(Builder &, Reg Container, clang::QualType, SiteId);
 std::optional<Reg> lowerContainer(Builder &, const Invocation &,
                                   const Evaluated &Self, Operands, LibraryType);
 std::optional<Reg> lowerPair(Builder &, const Invocation &, Reg Into,

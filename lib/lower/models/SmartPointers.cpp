@@ -16,6 +16,8 @@ Reg lowerMake(Builder &B, const Invocation &Call, bool IsShared) {
     B.fill(Object, FillMode::Zero);
   else
     emplace(B, Object, Type, Call.Args, Call);
+  if (!Type.isNull())
+    B.noteObject(Type);
   B.store(B.pointee(Call.Into), Object, Sort::Pointer, Call.At);
   return Call.Into;
 }
@@ -89,6 +91,13 @@ std::optional<Reg> lowerUniquePtr(Builder &B, const Invocation &Call,
   if (Name == "release")
     return Take(Cell);
   if (Name == "swap") {
+    if (HasState) {
+      const Reg Own = B.part(Self.Where, "deleter"),
+                Theirs = B.part(Args[0].Where, "deleter"), Old = B.local();
+      for (auto [To, From] :
+           {std::pair(Old, Own), {Own, Theirs}, {Theirs, Old}})
+        transfer(B, To, DeleterType, {From, DeleterType, true}, 0);
+    }
     const Reg Mine = B.load(Cell, Sort::Pointer);
     B.store(Cell, B.scalarOf(Args[0]), Sort::Pointer, Call.At);
     return B.store(B.pointee(Args[0].Where), Mine, Sort::Pointer, Call.At),
@@ -135,7 +144,8 @@ std::optional<Reg> lowerUniquePtr(Builder &B, const Invocation &Call,
 }
 
 /// References are not counted. What a `shared_ptr` takes is safe from then on,
-/// and its copies are followed only to find cycles.
+/// and its copies are followed only to find cycles. One that is never copied
+/// does release what it holds.
 std::optional<Reg> lowerSharedPtr(Builder &B, const Invocation &Call,
                                   const Evaluated &Self, Operands Args) {
   const StringRef Name = Call.Name;
@@ -156,13 +166,30 @@ std::optional<Reg> lowerSharedPtr(Builder &B, const Invocation &Call,
            Call.Into;
   if (isOneOf(Name, {"use_count", "unique", "expired"}))
     return B.unknown(B.Types.sortOf(Call.Result));
-  if (Name == "~" && B.destroysStatic() &&
-      B.Types.libraryType(Self.Type) == LibraryType::SharedPtr) {
-    const Reg Object = B.load(Cell, Sort::Pointer);
-    B.when(Object, [&] { destroy(B, Object, Type, Call.At); });
+  if (Name == "swap" && Args.size() == 1) {
+    const Reg Own = B.load(Cell, Sort::Pointer);
+    B.store(Cell, B.load(CellOf(Args[0]), Sort::Pointer), Sort::Pointer,
+            Call.At);
+    return B.store(CellOf(Args[0]), Own, Sort::Pointer, Call.At), Zero;
   }
   if (!isOneOf(Name, {"", "=", "reset", "~"}))
     return std::nullopt;
+  Evaluated *SoleDeleter = B.soleOwnerAt(Self.Where);
+  if (SoleDeleter && Name.empty() && Args.size() == 2)
+    *SoleDeleter = Args[1];
+  if (!Name.empty() && (SoleDeleter || (Name == "~" && B.destroysStatic() &&
+                                        B.Types.libraryType(Self.Type) ==
+                                            LibraryType::SharedPtr))) {
+    const Reg Object = B.load(Cell, Sort::Pointer);
+    const Evaluated Deleter = SoleDeleter ? *SoleDeleter : Evaluated();
+    B.when(Object, [&] {
+      if (Deleter.Type.isNull())
+        destroy(B, Object, Type, Call.At);
+      else
+        runDeleter(B, Deleter, Type, Object, Call.At,
+                   Call.Flags & CallImplicit);
+    });
+  }
 
   Reg New = Zero;
   const LibraryType From =

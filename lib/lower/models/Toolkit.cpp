@@ -56,9 +56,10 @@ void lend(Builder &B, const Evaluated &Arg, QualType Param, SiteId At) {
 static Reg holds(Builder &B, const Invocation &Call,
                  const model::Condition &When) {
   Reg Tested = Anything;
-  if (When.On.Arg < Call.Args.size() && When.On.Where == Form::Value) {
-    Tested = B.value(Call.Args[When.On.Arg]);
-  } else if (When.On.Arg < Call.Args.size()) {
+  const Evaluated *Arg = Call.operand(When.On.Arg);
+  if (Arg && When.On.Where == Form::Value) {
+    Tested = B.value(*Arg);
+  } else if (Arg) {
     const auto [Address, Type] = locate(B, Call, When.On);
     Tested = B.load(Address, B.Types.sortOf(Type));
   }
@@ -84,6 +85,8 @@ static Reg lowerToolkitCall(Builder &B, const Invocation &Call,
     return llvm::any_of(Clauses, [&](const model::Clause &E) {
       return E.On.Arg == Number && E.On.isArgument() &&
              E.Does != Action::Wait && E.Does != Action::Returns &&
+             !(E.On.Where == Form::Value && E.Does == Action::Keeps) &&
+             !(!E.On.Fields.empty() && E.Does == Action::Take) &&
              !(E.On.Where == Form::Value && E.Does == Action::Activate);
     });
   };
@@ -136,7 +139,7 @@ static Reg lowerToolkitCall(Builder &B, const Invocation &Call,
     Status = CanFail ? Result : Zero;
   }
   for (const model::Clause &E : Clauses) {
-    if (E.On.isArgument() && E.On.Arg >= Call.Args.size())
+    if (E.On.isArgument() && !Call.operand(E.On.Arg))
       continue;
     auto Lower = [&] {
       lowerClause(B, Call, E,
@@ -234,9 +237,14 @@ StringRef loadedName(Builder &B, const Invocation &Call) {
 }
 
 std::optional<Reg> lowerLoaded(Builder &B, const Invocation &Call) {
-  const EnumDecl *Status = Call.Result->getAsEnumDecl();
-  const model::Library *Library = Status ? B.Types.library(*Status) : nullptr;
   const model::Function *Row = B.Whole.Model.function(Call.Name);
+  const model::Library *Library = B.Types.statusLibrary(Call.Result);
+  // A loader may declare the status as a plain number.
+  if (const model::Library *Own =
+          Row ? B.Whole.Model.libraryOfHeader(Row->Header) : nullptr;
+      !Library && Own && Own->IsBuiltIn && !Own->StatusTypes.empty() &&
+      Call.Result->isIntegralOrEnumerationType())
+    return lowerToolkitCall(B, Call, Row, nullptr);
   if (!Library || (!Row && (!Call.Name.starts_with("cu") ||
                             B.Types.sortOf(Call.Result) != Sort::Status)))
     return std::nullopt;

@@ -49,14 +49,13 @@ Reg lowerUnmodelled(Builder &B, const Invocation &Call) {
   const bool Prints =
       Kind == LibraryType::Text || Call.Name == "<<" ||
       comparisonNamed(Call.Name) ||
-      (Callee && Callee->isExternC() && Call.Name != "realloc" &&
-       !Call.Name.starts_with("pthread_set"));
+      (Callee && Callee->isExternC() && !Call.Name.starts_with("pthread_set"));
   // An algorithm reads and writes data, but a function may be one that frees.
   const bool BorrowsData =
       !Self && !HasCallback && !IsThread && !Catalog::isObject(Call.Result) &&
-      !Call.Name.contains("free") && !Call.Name.contains("delete") &&
-      Call.Name != "realloc";
+      !Call.Name.contains("free") && !Call.Name.contains("delete");
 
+  const bool BorrowsAll = isParallelAlgorithm(B, Call);
   bool IsPure =
       Method ? Method->isConst()
              : Callee && (Callee->hasAttr<PureAttr>() ||
@@ -81,9 +80,11 @@ Reg lowerUnmodelled(Builder &B, const Invocation &Call) {
                               (Element->isPointerType() &&
                                (Element->getPointeeType()->isArithmeticType() ||
                                 Element->getPointeeType()->isVoidType())));
-    if ((B.Types.isCallback(Arg.Type) && HasCallback) ||
-        (IsThread && Number == 0 && Arg.Type->isRecordType() &&
-         Given == LibraryType::None))
+    if (BorrowsAll)
+      lend(B, Arg, B.Ctx.IntTy, Call.At);
+    else if ((B.Types.isCallback(Arg.Type) && HasCallback) ||
+             (IsThread && Number == 0 && Arg.Type->isRecordType() &&
+              Given == LibraryType::None))
       surrender(B, Arg, Call.At, IsThread);
     else if (!Prints && !(BorrowsData && IsData) &&
              B.Types.mayHoldHandle(Arg.Type))
@@ -104,7 +105,7 @@ Reg lowerUnmodelled(Builder &B, const Invocation &Call) {
                             (Call.Name.empty() || Call.Name == "~");
   if (Self && Kind != LibraryType::Text && Kind != LibraryType::Thread &&
       !IsLifeOfBase) {
-    if (B.Types.mayHoldHandle(Self->Type) &&
+    if (!BorrowsAll && B.Types.mayHoldHandle(Self->Type) &&
         (!IsPure || !Call.Result->isArithmeticType()))
       B.escape(Self->Where, Reason::LibraryCall, Call.At);
     if (!IsPure && Call.Name != "~" && Kind != LibraryType::Other)

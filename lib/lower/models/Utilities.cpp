@@ -39,8 +39,12 @@ std::optional<Reg> lowerUtility(Builder &B, const Invocation &Call) {
     return B.emit(op::Unwinding{});
   if (Name == "uncaught_exception")
     return B.compare(Relation::NotEqual, B.emit(op::Unwinding{}), Zero);
-  if (isOneOf(Name, {"rethrow_exception", "throw_with_nested"}))
+  if (Name == "rethrow_exception")
     return B.raise(0, Call.At), Zero;
+  if (Name == "throw_with_nested" && Args.size() == 1)
+    return B.raise(B.Whole.thrown(Args[0].Type), Call.At), Zero;
+  if (isOneOf(Name, {"current_exception", "make_exception_ptr"}))
+    return result(B, Call, B.constant(1));
   if (isOneOf(Name,
               {"make_unique", "make_shared", "make_unique_for_overwrite"}))
     return lowerMake(B, Call, Name == "make_shared");

@@ -97,6 +97,28 @@ std::optional<Reg> lowerOptional(Builder &B, const Invocation &Call,
   return Name == "emplace" ? Held : Self.Where;
 }
 
+std::optional<Reg> compareOptional(Builder &B, BinaryOperatorKind Op,
+                                   Evaluated Left, Evaluated Right) {
+  auto IsOptional = [&](const Evaluated &O) {
+    return B.Types.libraryType(O.Type) == LibraryType::Optional;
+  };
+  if (IsOptional(Right))
+    std::swap(Left, Right);
+  if (!IsOptional(Left) || IsOptional(Right) || (Op != BO_EQ && Op != BO_NE))
+    return std::nullopt;
+  const Reg Engaged = B.load(B.part(Left.Where, "engaged"), Sort::Bool);
+  const QualType Type = Catalog::typeArgument(Left.Type, 0);
+  if (Catalog::nameOf(Right.Type->getAsCXXRecordDecl()) == "nullopt_t")
+    return B.compare(Op, Engaged, Zero);
+  if (Catalog::isObject(Type) || Catalog::isObject(Right.Type))
+    return std::nullopt;
+  return B.select(Engaged,
+                  B.compare(Op,
+                            B.value({B.part(Left.Where, "value"), Type, true}),
+                            B.value(Right)),
+                  B.constant(Op == BO_NE), Sort::Bool);
+}
+
 std::optional<Reg> lowerScalarLike(Builder &B, const Invocation &Call,
                                    const Evaluated &Self, Operands Args) {
   const StringRef Name = Call.Name;
@@ -106,6 +128,17 @@ std::optional<Reg> lowerScalarLike(Builder &B, const Invocation &Call,
       Kind == LibraryType::Box ? B.Types.sortOf(Held) : Sort::Pointer;
   if (Name == "~")
     return Zero;
+  // It holds the address of the element that it stands for, and not that of the
+  // next.
+  const bool IsReversed =
+      Kind == LibraryType::Pointer && isReverseIterator(Self.Type);
+  if (IsReversed && Name == "base")
+    return result(B, Call, B.index(B.scalarOf(Self), B.constant(1)));
+  if (IsReversed && Name.empty() && !Args.empty() &&
+      !isReverseIterator(Args[0].Type))
+    return B.store(Self.Where, B.index(B.scalarOf(Args[0]), B.constant(-1)),
+                   Of),
+           Self.Where;
   if (isOneOf(Name, {"", "=", "store", "exchange"})) {
     const Reg Old = Name == "exchange" ? B.scalarOf(Self) : Self.Where;
     const bool Refers = Catalog::nameOf(Self.Type->getAsCXXRecordDecl()) ==
@@ -142,7 +175,7 @@ std::optional<Reg> lowerScalarLike(Builder &B, const Invocation &Call,
       return B.select(B.unknown(Sort::Bool),
                       B.index(Position, B.unknown(Sort::Signed)), Zero,
                       Sort::Pointer);
-    return B.index(Position, Name.starts_with("-")
+    return B.index(Position, Name.starts_with("-") != IsReversed
                                  ? B.arith(Operator::Sub, Zero, By)
                                  : By);
   };
@@ -158,7 +191,8 @@ std::optional<Reg> lowerScalarLike(Builder &B, const Invocation &Call,
                ? Call.Into
                : result(B, Call, Moved(B.value(Args[0])));
   if (Args.size() == 1 && Name == "-")
-    return B.arith(Operator::Sub, Position, B.scalarOf(Args[0]));
+    return IsReversed ? B.arith(Operator::Sub, B.scalarOf(Args[0]), Position)
+                      : B.arith(Operator::Sub, Position, B.scalarOf(Args[0]));
   return std::nullopt;
 }
 

@@ -26,6 +26,7 @@ functions:
   cublas_api.h:
     cublasCreate: acquire cublas-handle *arg0
     cublasDestroy: release cublas-handle arg0
+    cublasSetStream: keeps arg0
     cublasGetVersion: setup, no-context
     cublasGetProperty: setup, no-context
     cublasGetCudartVersion: setup, no-context

@@ -37,6 +37,7 @@ functions:
   cudnn_graph.h:
     cudnnCreate: acquire cudnn-handle *arg0
     cudnnDestroy: release cudnn-handle arg0
+    cudnnSetStream: keeps arg0
     cudnnBackendCreateDescriptor: acquire cudnn-backend-descriptor *arg1, no-context
     cudnnBackendDestroyDescriptor: release cudnn-backend-descriptor arg0, no-context
     cudnnGetVersion: setup, no-context

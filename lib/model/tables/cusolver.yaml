@@ -33,6 +33,7 @@ functions:
   cusolverDn.h:
     cusolverDnCreate: acquire cusolver-dense-handle *arg0
     cusolverDnDestroy: release cusolver-dense-handle arg0
+    cusolverDnSetStream: keeps arg0
     cusolverDnIRSParamsCreate: acquire cusolver-irs-parameters *arg0, no-context
     cusolverDnIRSParamsDestroy: release cusolver-irs-parameters arg0, no-context
     cusolverDnIRSInfosCreate: acquire cusolver-irs-info *arg0, no-context
@@ -59,6 +60,7 @@ functions:
   cusolverSp.h:
     cusolverSpCreate: acquire cusolver-sparse-handle *arg0
     cusolverSpDestroy: release cusolver-sparse-handle arg0
+    cusolverSpSetStream: keeps arg0
     cusolverSpCreateCsrqrInfo: acquire cusolver-qr-info *arg0, no-context
     cusolverSpDestroyCsrqrInfo: release cusolver-qr-info arg0, no-context
 

@@ -32,27 +32,28 @@ functions:
   cusparse.h:
     cusparseCreate: acquire cusparse-handle *arg0
     cusparseDestroy: release cusparse-handle arg0
-    cusparseCreateCsr: acquire cusparse-sparse-matrix *arg0, no-context
-    cusparseCreateConstCsr: acquire cusparse-sparse-matrix *arg0, no-context
-    cusparseCreateCsc: acquire cusparse-sparse-matrix *arg0, no-context
-    cusparseCreateConstCsc: acquire cusparse-sparse-matrix *arg0, no-context
-    cusparseCreateBsr: acquire cusparse-sparse-matrix *arg0, no-context
-    cusparseCreateConstBsr: acquire cusparse-sparse-matrix *arg0, no-context
-    cusparseCreateCoo: acquire cusparse-sparse-matrix *arg0, no-context
-    cusparseCreateConstCoo: acquire cusparse-sparse-matrix *arg0, no-context
-    cusparseCreateBlockedEll: acquire cusparse-sparse-matrix *arg0, no-context
-    cusparseCreateConstBlockedEll: acquire cusparse-sparse-matrix *arg0, no-context
-    cusparseCreateSlicedEll: acquire cusparse-sparse-matrix *arg0, no-context
-    cusparseCreateConstSlicedEll: acquire cusparse-sparse-matrix *arg0, no-context
+    cusparseSetStream: keeps arg0
+    cusparseCreateCsr: acquire cusparse-sparse-matrix *arg0, keeps *arg0, no-context
+    cusparseCreateConstCsr: acquire cusparse-sparse-matrix *arg0, keeps *arg0, no-context
+    cusparseCreateCsc: acquire cusparse-sparse-matrix *arg0, keeps *arg0, no-context
+    cusparseCreateConstCsc: acquire cusparse-sparse-matrix *arg0, keeps *arg0, no-context
+    cusparseCreateBsr: acquire cusparse-sparse-matrix *arg0, keeps *arg0, no-context
+    cusparseCreateConstBsr: acquire cusparse-sparse-matrix *arg0, keeps *arg0, no-context
+    cusparseCreateCoo: acquire cusparse-sparse-matrix *arg0, keeps *arg0, no-context
+    cusparseCreateConstCoo: acquire cusparse-sparse-matrix *arg0, keeps *arg0, no-context
+    cusparseCreateBlockedEll: acquire cusparse-sparse-matrix *arg0, keeps *arg0, no-context
+    cusparseCreateConstBlockedEll: acquire cusparse-sparse-matrix *arg0, keeps *arg0, no-context
+    cusparseCreateSlicedEll: acquire cusparse-sparse-matrix *arg0, keeps *arg0, no-context
+    cusparseCreateConstSlicedEll: acquire cusparse-sparse-matrix *arg0, keeps *arg0, no-context
     cusparseDestroySpMat: release cusparse-sparse-matrix arg0, no-context
-    cusparseCreateSpVec: acquire cusparse-sparse-vector *arg0, no-context
-    cusparseCreateConstSpVec: acquire cusparse-sparse-vector *arg0, no-context
+    cusparseCreateSpVec: acquire cusparse-sparse-vector *arg0, keeps *arg0, no-context
+    cusparseCreateConstSpVec: acquire cusparse-sparse-vector *arg0, keeps *arg0, no-context
     cusparseDestroySpVec: release cusparse-sparse-vector arg0, no-context
-    cusparseCreateDnVec: acquire cusparse-dense-vector *arg0, no-context
-    cusparseCreateConstDnVec: acquire cusparse-dense-vector *arg0, no-context
+    cusparseCreateDnVec: acquire cusparse-dense-vector *arg0, keeps *arg0, no-context
+    cusparseCreateConstDnVec: acquire cusparse-dense-vector *arg0, keeps *arg0, no-context
     cusparseDestroyDnVec: release cusparse-dense-vector arg0, no-context
-    cusparseCreateDnMat: acquire cusparse-dense-matrix *arg0, no-context
-    cusparseCreateConstDnMat: acquire cusparse-dense-matrix *arg0, no-context
+    cusparseCreateDnMat: acquire cusparse-dense-matrix *arg0, keeps *arg0, no-context
+    cusparseCreateConstDnMat: acquire cusparse-dense-matrix *arg0, keeps *arg0, no-context
     cusparseDestroyDnMat: release cusparse-dense-matrix arg0, no-context
     cusparseCreateMatDescr: acquire cusparse-matrix-descriptor *arg0, no-context
     cusparseDestroyMatDescr: release cusparse-matrix-descriptor arg0, no-context

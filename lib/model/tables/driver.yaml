@@ -15,7 +15,7 @@ functions:
     cuCtxCreate: acquire context *arg0, activate context-stack, setup
     cuCtxDestroy: release context arg0, undo context-stack, reset
     cuCtxAttach: acquire context-reference *arg0, needs-context
-    cuCtxDetach: release context-reference|context arg0
+    cuCtxDetach: release context-reference|context arg0, reset
     cuCtxGetCurrent: save current-context *arg0, setup
     cuCtxSetCurrent: switch current-context arg0, setup
     cuDevicePrimaryCtxRetain: acquire primary-context arg1, setup
@@ -23,6 +23,7 @@ functions:
     cuDevicePrimaryCtxReset: reset
     cuGreenCtxCreate: acquire green-context *arg0
     cuGreenCtxDestroy: release green-context arg0
+    cuCtxFromGreenCtx: view *arg0 of arg1
     cuCtxEnablePeerAccess: activate driver-peer-access arg0, needs-context
     cuCtxDisablePeerAccess: undo driver-peer-access arg0, needs-context
     cuCtxGetDevice: setup, needs-context
@@ -61,7 +62,9 @@ functions:
     cuMipmappedArrayCreate: acquire driver-mipmapped-array *arg0, needs-context
     cuExternalMemoryGetMappedMipmappedArray: acquire driver-mipmapped-array *arg0
     cuMipmappedArrayDestroy: release driver-mipmapped-array|mipmapped-array arg0
+    cuMipmappedArrayGetLevel: view *arg0 of arg1
     cuMemPoolCreate: acquire driver-memory-pool *arg0
+    cuDeviceSetMemPool: take arg1
     cuMemPoolImportFromShareableHandle: acquire driver-memory-pool *arg0
     cuMemPoolDestroy: release driver-memory-pool|memory-pool arg0
     cuMemGetInfo: measure *arg0, needs-context
@@ -85,7 +88,7 @@ functions:
     cuMemsetD2D8: needs-context
     cuMemsetD2D16: needs-context
     cuMemsetD2D32: needs-context
-    cuMemHostGetDevicePointer: needs-context
+    cuMemHostGetDevicePointer: view *arg0 of arg1, needs-context
     cuMemcpyAsync: needs-context-if-null arg3
     cuMemcpyHtoDAsync: needs-context-if-null arg3
     cuMemcpyDtoHAsync: needs-context-if-null arg3
@@ -131,6 +134,7 @@ functions:
     cuGraphInstantiateWithParams: acquire driver-graph-exec *arg0
     cuGraphExecDestroy: release driver-graph-exec|graph-exec arg0
     cuGraphAddMemFreeNode: take arg4
+    cuGraphAddNode: take arg5->graph.graph if arg5->graph.ownership == 1
     cuGraphAddHostNode: take arg4
     cuGraphHostNodeSetParams: take arg1
     cuGraphExecHostNodeSetParams: take arg2
@@ -156,9 +160,9 @@ functions:
     cuLibraryUnload: release driver-library|library arg0
 
     # Other handles.
-    cuTexObjectCreate: acquire driver-texture-object *arg0, needs-context
+    cuTexObjectCreate: acquire driver-texture-object *arg0, keeps *arg0, needs-context
     cuTexObjectDestroy: release driver-texture-object|texture-object arg0
-    cuSurfObjectCreate: acquire driver-surface-object *arg0, needs-context
+    cuSurfObjectCreate: acquire driver-surface-object *arg0, keeps *arg0, needs-context
     cuSurfObjectDestroy: release driver-surface-object|surface-object arg0
     cuTexRefCreate: acquire texture-reference *arg0, needs-context
     cuTexRefDestroy: release texture-reference arg0

@@ -1,4 +1,4 @@
-# NVTX. `nvtxRangePush` and its like are macros for the forms in A and W.
+# NVTX. `nvtxRangePush` and its like are macros for the forms in A and W. The null domain is the default one.
 version: 1
 
 libraries:
@@ -22,9 +22,9 @@ functions:
     nvtxRangePushA: activate nvtx-range
     nvtxRangePushW: activate nvtx-range
     nvtxRangePushEx: activate nvtx-range
-    nvtxRangePop: undo nvtx-range
+    nvtxRangePop: undo nvtx-range|nvtx-domain-range
     nvtxDomainRangePushEx: activate nvtx-domain-range
-    nvtxDomainRangePop: undo nvtx-domain-range
+    nvtxDomainRangePop: undo nvtx-domain-range|nvtx-range
     nvtxRangeStartA: acquire nvtx-range-id result
     nvtxRangeStartW: acquire nvtx-range-id result
     nvtxRangeStartEx: acquire nvtx-range-id result

@@ -6,9 +6,9 @@ resources:
   # The runtime API.
   device-memory: {traits: [memory, freed-by-reset]}
   managed-memory: {release: cudaFree, traits: [memory, freed-by-reset]}
-  stream-ordered-memory: {noun: stream-ordered memory, traits: [memory]}
+  stream-ordered-memory: {noun: stream-ordered memory, traits: [memory, stream-ordered]}
   pinned-memory: {noun: pinned host memory, traits: [memory, freed-by-reset]}
-  host-registration: {noun: host memory registration, traits: [freed-by-reset]}
+  host-registration: {noun: host memory registration, traits: [freed-by-reset, on-host-memory]}
   ipc-memory: {noun: IPC memory, kind: counted, traits: [memory, freed-by-reset]}
   array: {noun: CUDA array, traits: [freed-by-reset]}
   mipmapped-array: {traits: [freed-by-reset]}
@@ -26,19 +26,21 @@ resources:
   graphics-resource: {traits: [freed-by-reset]}
   async-notification: {noun: notification callback, traits: [optional]}
   log-callback: {traits: [optional]}
-  capture: {noun: stream capture, kind: scope}
+  capture: {noun: stream capture, kind: scope, traits: [records-work]}
   capture-mode: {kind: switch}
   graphics-mapping: {kind: scope}
   peer-access: {kind: scope, traits: [optional]}
   profiling: {kind: scope, traits: [optional]}
-  device: {noun: current device, kind: switch}
+  device: {noun: current device, kind: switch, traits: [selects-device]}
+  # A heap object with a thrust::device_vector in it.
+  device-vector: {noun: object with device memory, release: delete}
 
   # The driver API.
   driver-device-memory: {noun: device memory, traits: [memory, freed-by-reset]}
   driver-managed-memory: {noun: managed memory, release: cuMemFree, traits: [memory, freed-by-reset]}
-  driver-stream-ordered-memory: {noun: stream-ordered memory, traits: [memory]}
+  driver-stream-ordered-memory: {noun: stream-ordered memory, traits: [memory, stream-ordered]}
   driver-pinned-memory: {noun: pinned host memory, traits: [memory, freed-by-reset]}
-  driver-host-registration: {noun: host memory registration, traits: [freed-by-reset]}
+  driver-host-registration: {noun: host memory registration, traits: [freed-by-reset, on-host-memory]}
   driver-ipc-memory: {noun: IPC memory, kind: counted, traits: [memory, freed-by-reset]}
   driver-array: {noun: CUDA array, traits: [freed-by-reset]}
   driver-mipmapped-array: {noun: mipmapped array, traits: [freed-by-reset]}
@@ -56,7 +58,7 @@ resources:
   driver-graphics-resource: {noun: graphics resource, traits: [freed-by-reset]}
   driver-async-notification: {noun: notification callback, traits: [optional]}
   driver-log-callback: {noun: log callback, traits: [optional]}
-  driver-capture: {noun: stream capture, kind: scope}
+  driver-capture: {noun: stream capture, kind: scope, traits: [records-work]}
   driver-graphics-mapping: {noun: graphics mapping, kind: scope}
   driver-peer-access: {noun: peer access, kind: scope, traits: [optional]}
   driver-profiling: {noun: profiling, kind: scope, traits: [optional]}

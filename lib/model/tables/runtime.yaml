@@ -27,6 +27,7 @@ functions:
     cudaFreeHost: release pinned-memory|driver-pinned-memory arg0
     cudaHostRegister: acquire host-registration arg0 bytes arg1
     cudaHostUnregister: release host-registration|driver-host-registration arg0
+    cudaHostGetDevicePointer: view *arg0 of arg1
     cudaIpcOpenMemHandle: acquire ipc-memory *arg0
     cudaIpcCloseMemHandle: release ipc-memory|driver-ipc-memory arg0
     cudaMallocArray: acquire array *arg0
@@ -35,7 +36,9 @@ functions:
     cudaMallocMipmappedArray: acquire mipmapped-array *arg0
     cudaExternalMemoryGetMappedMipmappedArray: acquire mipmapped-array *arg0
     cudaFreeMipmappedArray: release mipmapped-array|driver-mipmapped-array arg0
+    cudaGetMipmappedArrayLevel: view *arg0 of arg1
     cudaMemPoolCreate: acquire memory-pool *arg0
+    cudaDeviceSetMemPool: take arg1
     cudaMemPoolImportFromShareableHandle: acquire memory-pool *arg0
     cudaMemPoolDestroy: release memory-pool|driver-memory-pool arg0
     cudaMemGetInfo: measure *arg0
@@ -69,6 +72,7 @@ functions:
     cudaGraphInstantiateWithParams: acquire graph-exec *arg0
     cudaGraphExecDestroy: release graph-exec|driver-graph-exec arg0
     cudaGraphAddMemFreeNode: take arg4
+    cudaGraphAddNode: take arg5->graph.graph if arg5->graph.ownership == 1
     cudaGraphAddHostNode: take arg4
     cudaGraphHostNodeSetParams: take arg1
     cudaGraphExecHostNodeSetParams: take arg2
@@ -82,9 +86,9 @@ functions:
     cudaLibraryLoadFromFile: acquire library *arg0
     cudaLibraryGetKernel: view *arg0 of arg1
     cudaLibraryUnload: release library|driver-library arg0
-    cudaCreateTextureObject: acquire texture-object *arg0
+    cudaCreateTextureObject: acquire texture-object *arg0, keeps *arg0
     cudaDestroyTextureObject: release texture-object|driver-texture-object arg0
-    cudaCreateSurfaceObject: acquire surface-object *arg0
+    cudaCreateSurfaceObject: acquire surface-object *arg0, keeps *arg0
     cudaDestroySurfaceObject: release surface-object|driver-surface-object arg0
     cudaImportExternalMemory: acquire external-memory *arg0, take arg1->handle.fd
     cudaDestroyExternalMemory: release external-memory arg0

@@ -31,7 +31,7 @@ static DeviceBuffer lookupTable; // expect: late-release
 int main() {
   void *scratch;
   CHECK(cudaMalloc(&scratch, 4));
-  std::shared_ptr<void> owner(scratch, cudaFree); // miss: late-release
+  std::shared_ptr<void> owner(scratch, cudaFree); // expect: late-release
   cudaDeviceReset();
   return 0;
 }

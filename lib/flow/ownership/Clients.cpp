@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file
+/// Chooses the orders of calls that are worth playing, and plays them.
+
+#include "flow/ownership/Clients.h"
+#include "flow/exec/Execute.h"
+#include "flow/ownership/Inquiry.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/Support/TimeProfiler.h"
+
+namespace cudaleak::flow {
+
+static constexpr size_t MaxClosers = 3;
+
+namespace {
+
+/// A function, and which of its parameters the object is.
+struct Call {
+  const Conduct *To = nullptr;
+  unsigned Param = 0;
+
+  bool operator==(const Call &) const = default;
+};
+
+class Client {
+public:
+  /// \param Creator Null to leave the object's first state unknown.
+  Client(const Accesses &Index, const Conduct &Opener, const Conduct *Creator,
+         const Holding &First)
+      : First(*First.Slots[0].Path[0]),
+        Player(*Opener.Of, Index.program(), Index.program().options()) {
+    llvm::SmallVector<Value> Args;
+    for (const size_t I : llvm::seq(Opener.Of->Params.size()))
+      Args.push_back(alg().leaf(Term::Param, static_cast<int64_t>(I), nullptr,
+                                Sort::Signed));
+    if (Creator) {
+      Value &Subject = Args[*First.Slots[0].Param];
+      const Value Made =
+          call({Creator, Creator->Of->is(Function::Constructor) ? 0 : UINT_MAX},
+               Subject);
+      for (auto [When, T] : Made)
+        if (T->K == Term::Heap)
+          Player.assume(When - alg().equals((Subject = T).only(), 0));
+    }
+    Player.call(*Opener.Of, *Opener.Summarised, Args);
+    // An object whose constructor throws is never destroyed.
+    if (!Opener.Of->is(Function::Constructor))
+      Player.catchAll();
+    if (const Acquisition *R = acquisitionOf(Player.soFar(), First))
+      Object = objectOf(*R);
+  }
+
+  /// False if it cannot be played.
+  bool play(llvm::ArrayRef<Call> Calls) {
+    for (const Call &Each : Calls)
+      if (Object)
+        call(Each, Object);
+    return Object && (Run = Player.finish());
+  }
+
+  /// The paths that leave \p H live, whatever the outcome of the tests that no
+  /// call has decided. With \p ByFailure, those that do so only because a call
+  /// fails.
+  Cond loses(const Holding &H, bool ByFailure) const {
+    const Acquisition *R = acquisitionOf(*Run, H);
+    if (!R || objectOf(*R) != Object)
+      return {};
+    // An argument may choose the path to a failure, such as a second pass of a
+    // loop.
+    const Cond Safe = (R->Acquired - R->owed()).exists([&](const Variable &V) {
+      return V.Otherwise == NoFailure &&
+             !(ByFailure && V.Subject->K == Term::Param);
+    });
+    const Cond Lost = ((R->owed() & Run->Returns) - Safe).assumingNo(Unlikely);
+    return ByFailure ? Lost - Lost.assumingNo(CallFails)
+                     : Run->withoutFailure(Lost);
+  }
+
+  std::shared_ptr<const Execution> Run;
+
+private:
+  Algebra &alg() const { return Player.soFar().Alg; }
+
+  Value call(Call Each, const Value &Subject) {
+    llvm::SmallVector<Value> Args;
+    for (const size_t I : llvm::seq(Each.To->Of->Params.size()))
+      Args.push_back(
+          I == Each.Param ? Subject : alg().symbol(Term::Opaque, Sort::Signed));
+    return Player.call(*Each.To->Of, *Each.To->Summarised, Args);
+  }
+
+  static const Acquisition *acquisitionOf(const Execution &In,
+                                          const Holding &H) {
+    const auto Found =
+        llvm::find_if(In.Book.Acquisitions, [&](const Acquisition &R) {
+          return R.Origin->Inner == H.Origin;
+        });
+    return Found == In.Book.Acquisitions.end() ? nullptr : &*Found;
+  }
+
+  const Term *objectOf(const Acquisition &R) const {
+    for (const Term *Cell : R.Cells)
+      for (const Term *T = Cell; T; T = T->parent() ? T->parent() : homeOf(T))
+        if (T->K == Term::Field &&
+            recordOf(T->field()).Id == recordOf(First).Id)
+          return T->A;
+    return nullptr;
+  }
+  const Term *homeOf(const Term *Array) const {
+    const Execution &In = Run ? *Run : Player.soFar();
+    return Array->isHeap(HeapMode::Storage) ? In.Names.pointerTo(Array)
+                                            : nullptr;
+  }
+
+  /// The first field of the slots.
+  const Field &First;
+  Replay Player;
+  const Term *Object = nullptr;
+};
+
+} // namespace
+
+/// The one constructor, or the one function of the unit that returns a new
+/// object. Null if there is no such one.
+static const Conduct *creatorOf(const Accesses &Index, const Owner &Own,
+                                const Conduct &Opener) {
+  llvm::SmallVector<const Conduct *> Found;
+  for (const Conduct *Each : Own.Members)
+    if (Each->Of->is(Function::Constructor))
+      Found.push_back(Each);
+  for (const Function &F : Index.unit().Functions)
+    if (Own.Of->Methods.empty() && F.is(Function::HasBody) &&
+        Index.unit().Records[F.ResultRecord].Id == Own.Of->Id)
+      if (const Conduct &Each = Index.conduct(F);
+          Each.Summarised &&
+          llvm::any_of(Each.Summarised->Result, [](const Alternative &A) {
+            return A.Is->K == Term::Heap;
+          }))
+        Found.push_back(&Each);
+  return Found.size() == 1 && Found[0] != &Opener && Found[0]->Summarised
+             ? Found[0]
+             : nullptr;
+}
+
+/// The closers that release some other slot of the owner, and not that of \p Q.
+static llvm::SmallVector<Call> closersOf(const Inquiry &Q, const Owner &Own,
+                                         const Conduct &Last) {
+  llvm::SmallVector<Call> Result;
+  for (const Conduct *Each : Own.Members) {
+    const Access *Other = Each->findIn(Releases, *Own.Of);
+    if (Other && Other->Of.Param && Each != &Last && Each->Summarised &&
+        !Q.releases(*Each) &&
+        !Each->findIn(Fills | Renews | Assigns, *Own.Of) &&
+        Each->findIn(Clears, *Own.Of) && Each->Of->is(Function::Public) &&
+        !Each->Of->is(Function::Destructor) &&
+        !llvm::is_contained(Own.Destroyers, Each) && Result.size() < MaxClosers)
+      Result.push_back({Each, *Other->Of.Param});
+  }
+  return Result;
+}
+
+/// The teardown that is seen to release a holding, if a client can call that on
+/// the object.
+static std::optional<Call> teardownOf(const Holding &H,
+                                      const Custody &Verdict) {
+  if (Verdict.What != Custody::Kind::Released || !Verdict.Of ||
+      H.Slots.size() > 1 || H.NumInner > 0 || H.IsKeyed || H.IsPooled ||
+      H.IsVague || !H.IsAtKnownIndex || H.Slots[0].IsBehindPointer ||
+      !Verdict.By->Summarised)
+    return std::nullopt;
+  const Slot &Released = Verdict.Deed->Of;
+  if (Verdict.Deed->How != Releases || !Released.Param ||
+      Released.Path.size() != H.Slots[0].Path.size())
+    return std::nullopt;
+  // Where there is no destroyer, another closer may be the one for this state.
+  const bool IsLast = llvm::is_contained(Verdict.Of->Destroyers, Verdict.By);
+  const auto Releasers =
+      llvm::count_if(Verdict.Of->Members, [&](const Conduct *Each) {
+        return Each->does(Empties, Released.field()->Id) &&
+               !Each->does(Fills, Released.field()->Id);
+      });
+  return IsLast || Releasers == 1
+             ? std::optional(Call{Verdict.By, *Released.Param})
+             : std::nullopt;
+}
+
+std::vector<Remnant> playClients(const Accesses &Index, const Conduct &Opener,
+                                 llvm::ArrayRef<Custody> Custodies) {
+  std::vector<Remnant> Result;
+  if (!Opener.Summarised)
+    return Result;
+  // A program may well end when it cannot open something.
+  const bool GoesOnAfterFailure =
+      !Index.main() && Index.calls().program(Index.unit()).empty();
+  struct Played {
+    const Conduct *Creator;
+    llvm::SmallVector<Call, 2> Calls;
+    std::unique_ptr<Client> By;
+  };
+  std::vector<Played> All;
+
+  for (auto [H, Verdict] : llvm::zip_equal(Opener.Holdings, Custodies)) {
+    const std::optional<Call> Last = teardownOf(H, Verdict);
+    if (!Last)
+      continue;
+    /// Adds the remnant of one order of calls, if there is one.
+    auto Play = [&](const Conduct *Creator, llvm::SmallVector<Call, 2> Calls,
+                    bool WantsFailure) {
+      auto Known = llvm::find_if(All, [&](const Played &P) {
+        return P.Creator == Creator && P.Calls == Calls;
+      });
+      if (Known == All.end()) {
+        const llvm::TimeTraceScope Timed("Replay", Opener.Of->Name);
+        auto New = std::make_unique<Client>(Index, Opener, Creator, H);
+        if (!New->play(Calls))
+          New = nullptr;
+        Known = All.insert(All.end(), {Creator, Calls, std::move(New)});
+      }
+      const Cond Lost = Known->By ? Known->By->loses(H, WantsFailure) : Cond();
+      if (!Lost || Known->By->Run->overflowed())
+        return false;
+      Result.push_back({&H, Calls.size() > 1 ? Calls[0].To->Of : nullptr,
+                        Last->To->Of, Known->By->Run, Lost, WantsFailure});
+      return true;
+    };
+    if (Play(nullptr, {*Last}, /*WantsFailure=*/false) ||
+        llvm::any_of(
+            closersOf(Inquiry(Index, H, H.Slots[0]), *Verdict.Of, *Last->To),
+            [&](Call Closer) {
+              return Play(nullptr, {Closer, *Last}, /*WantsFailure=*/false);
+            }) ||
+        !GoesOnAfterFailure || Play(nullptr, {*Last}, /*WantsFailure=*/true))
+      continue;
+    if (const Conduct *Creator =
+            H.Slots[0].Param && !Opener.Of->is(Function::Constructor)
+                ? creatorOf(Index, *Verdict.Of, Opener)
+                : nullptr)
+      Play(Creator, {*Last}, /*WantsFailure=*/true);
+  }
+  return Result;
+}
+
+} // namespace cudaleak::flow
