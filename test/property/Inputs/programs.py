@@ -169,4 +169,5 @@ def main(folder, count=100, seed=0):
     Path(folder, "compile_commands.json").write_text(json.dumps(commands))
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])
