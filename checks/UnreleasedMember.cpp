@@ -126,7 +126,8 @@ void checkRefill(const SlotFacts &In, const Refill &Again, Drafts &Out) {
       return R.does(Fills, Id) && !R.does(Renews, Id);
     });
     return &R != &In.Own &&
-           ((Again.IsTested && !Again.IsByCallee) || FillsRenewedField ||
+           (Again.IsFull || (Again.IsTested && !Again.IsByCallee) ||
+            FillsRenewedField ||
             (IsAlwaysFull && R.Of->is(Function::Constructor)));
   };
   const Trace *First = nullptr;
@@ -144,7 +145,8 @@ void checkRefill(const SlotFacts &In, const Refill &Again, Drafts &Out) {
   if (!First ||
       llvm::none_of(
           Users, [&](const Conduct *R) { return R->does(Empties, Part.Id); }) ||
-      (Again.IsByCallee && !FirstFiller->Of->is(Function::Constructor)))
+      (Again.IsByCallee && !Again.IsFull &&
+       !FirstFiller->Of->is(Function::Constructor)))
     return;
   // Of several functions that may have filled it, it is not known which did.
   const bool IsFirstKnown = FirstFiller->Of->is(Function::Constructor) &&

@@ -72,6 +72,7 @@ class UnreleasedResource : public Check {
       D.note(placeOf(*Each.Deallocate),
              "this takes it back, and neither releases nor keeps it");
       D.restsOnClassOf(*Each.Allocate);
+      unlessKeysAreReleased(D, Given.KeyOf);
       D.say(D.resource() + " is not released by " +
                 quoted(Each.Deallocate->Name),
             "call " + D.remedy() + " there");

@@ -86,6 +86,12 @@ static bool releasesKeys(const Accesses &Index, KeyUse Map) {
       });
 }
 
+void unlessKeysAreReleased(Draft &D, llvm::ArrayRef<KeyUse> Maps) {
+  for (const KeyUse Map : Maps)
+    D.onlyIf([Map](const Accesses &Index) { return !releasesKeys(Index, Map); },
+             Reason::KeysReleased);
+}
+
 static Draft &start(Drafts &Out, const Execution &Run, const Leak &L,
                     Blame How) {
   const Acquisition &R = L.Of;
@@ -133,10 +139,7 @@ ExplainedLeak addLeak(Drafts &Out, const Execution &Run, const Leak &L,
     D.onlyIf([Id = R.Of->Id](
                  const Accesses &Index) { return !Index.any(Id, Recovers); },
              Reason::Recovered);
-  // Ex) for (const auto &[Block, Bytes] : Sizes) cudaFree(Block);
-  for (const KeyUse Map : R.KeyOf)
-    D.onlyIf([Map](const Accesses &Index) { return !releasesKeys(Index, Map); },
-             Reason::KeysReleased);
+  unlessKeysAreReleased(D, R.KeyOf);
   if (R.Handle)
     offerRelease(D, Run, L);
   return {D, Why, static_cast<bool>(Release)};

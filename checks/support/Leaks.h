@@ -66,6 +66,9 @@ ExplainedLeak addLeak(Drafts &, const Execution &, const Leak &, Blame);
 /// Starts one about a handle that is left in a slot. It is about the last
 /// field, or else the global.
 Draft &addHolding(Drafts &, const Holding &, const Slot &, Blame);
+/// Drops the finding if the handle is a key of a map whose keys are released.
+/// Ex) for (const auto &[Block, Bytes] : Sizes) cudaFree(Block);
+void unlessKeysAreReleased(Draft &, llvm::ArrayRef<KeyUse>);
 /// Notes the order of calls that leaves it live.
 Trigger noteClient(Draft &, const Remnant &);
 /// Starts one about a Loss::Kind::Predecessor.

@@ -69,6 +69,8 @@ enum class AcquireMode : uint8_t {
   /// A scope fills a handle of the caller's, which closing it gives back.
   /// Ex) cudaStreamBeginCaptureToGraph(Stream, Graph, ...);
   IntoHandle,
+  /// An allocator makes it, by calls that are not known.
+  Vague,
 };
 
 enum class EscapeMode : uint8_t {
@@ -331,7 +333,9 @@ struct Release {
   uint32_t Family = 0;
   Reg Handle = Zero;
   SiteId At = 0;
-  using Layout = Packs<Opcode::Release, InX, InA, InSite>;
+  /// Eventually, if it goes back to an allocator.
+  ReleaseMode Mode = ReleaseMode::Now;
+  using Layout = Packs<Opcode::Release, InX, InA, InSite, InMode>;
 };
 
 /// Opens a scope, or registers something under a key. Zero is no key.

@@ -27,7 +27,7 @@ StringRef nameOf(ReleaseMode Mode) {
   return nameOf(Mode, {"", "eventually", "dry-run"});
 }
 StringRef nameOf(AcquireMode Mode) {
-  return nameOf(Mode, {"", "optional", "into-handle"});
+  return nameOf(Mode, {"", "optional", "into-handle", "vague"});
 }
 
 /// Gives the words that follow the name of an operation.
@@ -125,7 +125,7 @@ public:
     return words(family(I.Family), nameOf(I.Mode), "unless", reg(I.Status));
   }
   Words operator()(op::Release I) const {
-    return words(family(I.Family), reg(I.Handle));
+    return words(family(I.Family), reg(I.Handle), nameOf(I.Mode));
   }
   Words operator()(op::Activate I) const {
     return words(family(I.Family), key(I.Key), nameOf(I.Mode), "unless",

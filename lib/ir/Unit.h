@@ -161,6 +161,8 @@ struct Function {
     assert(Start.startsLoop());
     return Loops[Start.Loop - 1];
   }
+  /// Whether its text reads one of the parameters whose bits are set.
+  bool readsAnyOf(uint32_t Chosen) const;
   /// The function that \p R is the address of, or null.
   const Function *functionAt(Reg R) const;
   /// The interface that a call goes through, or null.
@@ -210,7 +212,13 @@ struct Entry {
   uint32_t Implements = 0;
   /// Bit N is set if parameter N has the type that another entry hands out.
   uint32_t TakesBack = 0;
+  /// A hash of its parameters' types, but for that of the handle.
+  uint64_t Shape = 0;
   bool HandsOut = false, IsMethod = false;
+  /// The handle comes in an object, such as a `thrust::device_ptr`.
+  bool IsBoxed = false;
+  /// It has the name that the standard gives an allocator's method.
+  bool IsDeallocate = false;
 };
 
 struct Global {

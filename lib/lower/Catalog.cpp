@@ -108,6 +108,10 @@ Catalog::File Catalog::file(SourceLocation Where) {
 }
 
 Provenance Catalog::provenance(const Decl &D) {
+  // Clang declares a builtin where the code first names it.
+  if (const auto *F = dyn_cast<FunctionDecl>(&D);
+      F && F->isImplicit() && F->getBuiltinID() != 0)
+    return Provenance::Standard;
   const Provenance From = file(D.getLocation()).From;
   if (From != Provenance::Dependency)
     return From;

@@ -20,8 +20,14 @@ static const FunctionProtoType *prototypeOf(const ValueDecl &D) {
       ->getAs<FunctionProtoType>();
 }
 
+static bool isBoxed(QualType T, Catalog &Types) {
+  return Types.libraryType(T) == LibraryType::Pointer &&
+         !T->isReferenceType() &&
+         Types.provenance(*T->getAsCXXRecordDecl()) == Provenance::Toolkit;
+}
+
 static bool isMutableHandle(QualType T, Catalog &Types) {
-  return Types.looksLikeHandle(T) &&
+  return (Types.looksLikeHandle(T) || isBoxed(T, Types)) &&
          !(T->isPointerType() && T->getPointeeType().isConstQualified());
 }
 
@@ -83,23 +89,49 @@ uint32_t Tables::interfaceOf(const ValueDecl &D) {
   return Known->second;
 }
 
-void Tables::addMethod(const CXXMethodDecl &Method) {
-  const CXXRecordDecl &Class = *Method.getParent();
-  if (Class.isLambda())
+/// \param NumHidden How many parameters come before the declared ones.
+Entry Tables::describe(const ValueDecl &D, const RecordDecl &In,
+                       unsigned NumHidden) {
+  const QualType Given = handedOut(D, Whole.Types);
+  const uint32_t Params = takenBack(D, In);
+  Entry Result{.Implements = interfaceOf(D),
+               .TakesBack = Params << NumHidden,
+               .HandsOut = !Given.isNull(),
+               .IsBoxed = !Given.isNull() && isBoxed(Given, Whole.Types),
+               .IsDeallocate = Catalog::nameOf(&D).starts_with("deallocate") ||
+                               Catalog::nameOf(&D) == "do_deallocate"};
+  if (!Result.HandsOut && Params == 0)
+    return Result;
+  for (auto [Number, Param] :
+       llvm::enumerate(prototypeOf(D)->param_types().take_front(MaxParams))) {
+    if (Params >> Number & 1)
+      Result.IsBoxed |= isBoxed(Param, Whole.Types);
+    else if (!Result.HandsOut || !Param->isPointerOrReferenceType() ||
+             !Whole.Ctx.hasSameType(Param->getPointeeType(), Given))
+      Result.Shape = Result.Shape * 31 + Catalog::typeHash(Param);
+  }
+  return Result;
+}
+
+void Tables::addMethodsOf(const CXXRecordDecl &Class) {
+  if (Class.isLambda() || !Classes.insert(&Class).second)
     return;
-  const bool HandsOut = !handedOut(Method, Whole.Types).isNull();
-  const uint32_t Params = takenBack(Method, Class);
-  const uint32_t Implements = interfaceOf(Method);
-  if (!HandsOut && Params == 0 && Implements == 0)
-    return;
-  const unsigned NumHidden = Method.isImplicitObjectMemberFunction() +
-                             Catalog::isObject(Method.getReturnType());
-  Whole.U.Entries.push_back({.Table = identityOf(Class),
-                             .Function = Whole.function(Method),
-                             .Implements = Implements,
-                             .TakesBack = Params << NumHidden,
-                             .HandsOut = HandsOut,
-                             .IsMethod = true});
+  for (const CXXMethodDecl *Method : Class.methods()) {
+    if (!Method->isUserProvided() || Method->isPureVirtual() ||
+        Catalog::isDeviceOnly(*Method))
+      continue;
+    Entry New = describe(*Method, Class,
+                         Method->isImplicitObjectMemberFunction() +
+                             Catalog::isObject(Method->getReturnType()));
+    // One that has no body here matters only as a way to give a handle back.
+    if (New.TakesBack == 0 &&
+        !(Method->hasBody() && (New.HandsOut || New.Implements)))
+      continue;
+    New.Table = identityOf(Class);
+    New.Function = Whole.function(*Method);
+    New.IsMethod = true;
+    Whole.U.Entries.push_back(New);
+  }
 }
 
 void Tables::add(uint64_t Table, const FieldDecl &Member, const Expr *Value) {
@@ -112,11 +144,9 @@ void Tables::add(uint64_t Table, const FieldDecl &Member, const Expr *Value) {
   const auto *F = Name ? dyn_cast<FunctionDecl>(Name->getDecl()) : nullptr;
   if (!F || Catalog::isDeviceOnly(*F))
     return;
-  const Entry New{.Table = Table,
-                  .Function = Whole.function(*F),
-                  .Implements = interfaceOf(Member),
-                  .TakesBack = takenBack(Member, *Member.getParent()),
-                  .HandsOut = !handedOut(Member, Whole.Types).isNull()};
+  Entry New = describe(Member, *Member.getParent(), 0);
+  New.Table = Table;
+  New.Function = Whole.function(*F);
   Whole.U.Entries.push_back(New);
 }
 

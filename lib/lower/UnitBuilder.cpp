@@ -326,7 +326,7 @@ void UnitBuilder::lowerBody(const FunctionDecl &F, uint32_t Index) {
       Entry.Signature = hashUSR(Pattern ? *Pattern : F);
       Dispatch.addStoredFunctions(F.getBody(), F);
       if (const auto *Method = dyn_cast<CXXMethodDecl>(&F))
-        Dispatch.addMethod(*Method);
+        Dispatch.addMethodsOf(*Method->getParent());
     }
     if (holdsError(F) || !lowerFunction(*this, Entry, F)) {
       Entry = {Entry.Name,

@@ -64,7 +64,9 @@ TEST(Model, AFixUsesTheAPIThatAcquired) {
   EXPECT_EQ(ReleaseFor("cudaMallocAsync"), "cudaFreeAsync");
   EXPECT_EQ(ReleaseFor("cuCtxPushCurrent"), "cuCtxPopCurrent");
   for (const Resource &R : M.resources())
-    EXPECT_TRUE(M.function(R.Release) || R.Release == "delete") << R.Name;
+    EXPECT_TRUE(M.function(R.Release) || R.Release == "delete" ||
+                R.Release == "deallocate")
+        << R.Name;
 }
 
 TEST(Model, OptInTablesAreOffByDefault) {

@@ -119,6 +119,8 @@ public:
   bool FillsHandle = false;
   /// A callee emptied its holder, as `unique_ptr::release` does.
   bool IsTakenOut = false;
+  /// It has been in an array or an object, or a loop has moved it.
+  bool MayBeListed = false;
   /// It is counted, and a reference besides this one is released through it.
   bool IsOverReleased = false;
 

@@ -170,6 +170,15 @@ static CallResult runByContract(Interpreter &Machine, const Term *Callee,
   return Got;
 }
 
+/// Whether a call is that by which a destructor goes on to its base's.
+static bool endsBase(const Interpreter &Machine, const Function &Callee,
+                     llvm::ArrayRef<Value> Args) {
+  return Callee.is(Function::Destructor) &&
+         Machine.Run.F.is(Function::Destructor) && !Args.empty() &&
+         Args[0].only() == Machine.Run.subject() &&
+         llvm::is_contained(recordOf(Machine.Run.F).Bases, recordOf(Callee).Id);
+}
+
 /// Runs one of the functions that a call may reach.
 static CallResult runTarget(Interpreter &Machine, const Term *Callee,
                             op::Call I, const Value &Closure,
@@ -190,7 +199,9 @@ static CallResult runTarget(Interpreter &Machine, const Term *Callee,
       return runKnown(Machine, *F, *S, Passed,
                       {Machine.Stack.place(I.At), I.Flags});
     }
-    Why = F ? Reason::ComplexCallee : Reason::NoBody;
+    Why = endsBase(Machine, Callee->function(), Args) ? Reason::BaseDestructor
+          : F                                         ? Reason::ComplexCallee
+                                                      : Reason::NoBody;
     if (F && I.At && Machine.Stack.depth() == 0)
       Machine.Run.OpaqueCalls.push_back(Machine.Stack.place(I.At));
   }

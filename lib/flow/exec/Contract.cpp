@@ -54,14 +54,18 @@ static bool agree(const Contract &L, const Contract &R) {
 Contract contractOf(Callees &Others, const Unit &From,
                     const Interface &Called) {
   std::optional<Contract> First;
-  for (const Function *F : Others.implementations(From, Called)) {
+  for (const auto [F, ExpectsReturn] : Others.implementations(From, Called)) {
     const Summary *S = Others.summary(*F);
+    // So far it only calls the interface again, or it refuses to serve.
+    if (S && !S->Returns)
+      continue;
+    const Contract Own = S ? contractOf(*F, *S) : Contract();
+    // A pool hands out a block that it has, and wants that back all the same.
+    if (!Own.Gives && !Own.Takes && ExpectsReturn &&
+        F->Result == Sort::Pointer && F->is(Function::ReturnsValue))
+      continue;
     if (!S)
       return {};
-    // So far it only calls the interface again, or it refuses to serve.
-    if (!S->Returns)
-      continue;
-    const Contract Own = contractOf(*F, *S);
     if (First && !agree(*First, Own))
       return {};
     First = First.value_or(Own);

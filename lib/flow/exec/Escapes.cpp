@@ -91,7 +91,11 @@ void escape(Ledger &Book, const Memory &Mem, const Value &V, EscapeMode Mode,
       for (auto [Guard, Held] : C.Holds)
         if (Held->K == Term::Handle)
           Book.of(Held).Released -= Where & Guard;
-      Add(C.Holds, Where);
+      // To callers, what the cell held on entry goes with its object.
+      for (auto [Guard, Held] : C.Holds)
+        if (Because.Why != Reason::UntypedArgument ||
+            Held->K != Term::Initial || Held->A != C.Address)
+          Add(Held, Where & Guard);
     });
   }
 }

@@ -48,6 +48,11 @@ void Interpreter::runRange(Reg Begin, Reg End) {
 /// The address of a load or a store, which uses any handle that it lies behind.
 Value Interpreter::accessed(Reg Address, SiteId At) {
   Value Result = Stack.reg(Address);
+  // Ex) Layer = malloc(Size); if (!Layer) complain(); Layer->Width = Width;
+  for (auto [Guard, T] : Result)
+    if (const Term *Object = T->object();
+        Object->isHeap(HeapMode::Nullable) && Run.Alg.isTested(Object))
+      Flow.setRunning(Flow.running() - (Guard & Run.Alg.equals(Object, 0)));
   if (At && llvm::any_of(Result, [](const Alternative &A) {
         return A.Is->object()->K == Term::Handle;
       }))

@@ -193,9 +193,10 @@ static void assumeFurtherReleases(Interpreter &Machine, Cond When,
       continue;
     }
     // After one pass it is not known which array the handle came from.
-    if (RanOnce && E.K == Effect::Release && E.Of)
+    if (RanOnce && E.K == Effect::Release && E.Of &&
+        (E.On->K != Term::Handle || Book.of(E.On).Time <= FirstEffect))
       for (Acquisition &R : Book.Acquisitions)
-        if (R.Time <= FirstEffect && E.Of->accepts(*R.Of))
+        if (R.Time <= FirstEffect && R.MayBeListed && E.Of->accepts(*R.Of))
           R.giveUp(When, Because);
     // Ex) for (const auto &Chore : Chores) Chore();
     if (E.K == Effect::Release && E.On->K == Term::Handle &&

@@ -213,6 +213,9 @@ void MemoryAccess::store(const Value &Address, const Value &New, Sort Of,
       if (Old->K == Term::Handle && When.dependsOn(isWidenedTest))
         Run.Book.of(Old).giveUp(Storing & Held, {Reason::MayBeReplaced, At});
     noteStore(Run, C, New, Storing, At);
+    for (auto [Held, Stored] : New)
+      if (Stored->K == Term::Handle && (T->K != Term::Local || Loops.Depth > 0))
+        Run.Book.of(Stored).MayBeListed = true;
     if (Loops.Depth > 0 && IsStep)
       Loops.Steps.emplace_back(&C, C.Holds);
     if (const Term *Array = T->array();

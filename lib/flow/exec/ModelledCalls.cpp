@@ -91,6 +91,7 @@ Value ModelledCalls::execute(op::Acquire I) {
                           ? endedHandle(R.Origin->At, GivesBack)
                           : Value();
   States.acquire(R, (Flow.running() & Succeeds) - GivesBack);
+  R.IsVague = I.Mode == AcquireMode::Vague;
   if (I.Mode == AcquireMode::Optional)
     R.giveUp(Cond::always(), {Reason::Optional, R.Origin});
   return Value::select(
@@ -100,6 +101,8 @@ Value ModelledCalls::execute(op::Acquire I) {
 
 void ModelledCalls::execute(op::Release I) {
   const Effect E{.K = Effect::Release,
+                 .Timing = I.Mode,
+                 .Why = Reason::Interface,
                  .Of = &family(I.Family),
                  .At = Stack.here(I.At),
                  .By = flag()};

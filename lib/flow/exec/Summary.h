@@ -62,6 +62,14 @@ struct Summary {
   llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 512> Arena;
 };
 
+/// A function that a call through an interface may reach.
+struct Implementation {
+  const Function *Body = nullptr;
+  /// Another entry of its class or table does something with a handle that it
+  /// is given back.
+  bool ExpectsReturn = false;
+};
+
 /// Where an execution gets to know its callees.
 class Callees {
 public:
@@ -69,8 +77,8 @@ public:
   /// The function with the body, in this unit or another, if there is one.
   virtual const Function *definition(const Function &) = 0;
   /// Those that belong to a class or a table which acquires or releases.
-  virtual std::vector<const Function *> implementations(const Unit &From,
-                                                        const Interface &) = 0;
+  virtual std::vector<Implementation> implementations(const Unit &From,
+                                                      const Interface &) = 0;
   /// Null if the definition could not be summarised.
   virtual const Summary *summary(const Function &Definition) = 0;
 };

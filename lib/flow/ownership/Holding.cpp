@@ -55,9 +55,10 @@ static const Term *poolOf(const Execution &Run, const Acquisition &R) {
     return nullptr;
   for (auto [When, T] : Run.Result)
     if (T->K == Term::Initial && T->root() == Run.subject() &&
-        llvm::any_of(Run.Book.Effects, [&](const Effect &E) {
-          return E.K == Effect::Drop && T->isReachedFrom(E.On);
-        }))
+        (Run.Mem.read(T->A, T->Of).is(Run.Alg.zero()).meets(When) ||
+         llvm::any_of(Run.Book.Effects, [&](const Effect &E) {
+           return E.K == Effect::Drop && T->isReachedFrom(E.On);
+         })))
       return T->A;
   return nullptr;
 }
@@ -124,6 +125,13 @@ static std::optional<Holding> holdingOf(const Execution &Run,
     Cells = {Pool};
     H.IsPooled = true;
   }
+  // Ex) StreamScope() { cudaStreamCreate(&Own); CurrentStream = Own; }
+  auto IsThreads = [&](const Term *Cell) {
+    const Global *Root = Run.Names.globalOf(Cell);
+    return Root && Root->IsThreadLocal;
+  };
+  if (!llvm::all_of(Cells, IsThreads))
+    llvm::erase_if(Cells, IsThreads);
   for (const Term *Cell : Cells) {
     Slot Own = Run.Names.ownedSlotAt(Cell);
     // What a global holds is safe, whatever else holds it.
@@ -186,8 +194,9 @@ std::vector<Refill> refillsOf(const Execution &Run) {
       continue;
     const bool IsTested = Run.Alg.isTested(Old);
     if ((!IsTested || Left.meets(~Run.Alg.equals(Old, 0))) && !Run.keeps(Old))
-      Result.push_back(
-          {&Cell->field(), R.Of, R.Origin, IsTested, R.Anchor != R.Origin});
+      Result.push_back({&Cell->field(), R.Of, R.Origin, IsTested,
+                        IsTested && !Left.meets(Run.Alg.equals(Old, 0)),
+                        R.Anchor != R.Origin});
   }
   return Result;
 }

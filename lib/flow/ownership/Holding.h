@@ -47,6 +47,8 @@ struct Refill {
   const Trace *Origin = nullptr;
   /// The function tests the field, and fills it even if it is not null.
   bool IsTested = false;
+  /// It fills the field only if that is not null.
+  bool IsFull = false;
   /// A callee names the field.
   bool IsByCallee = false;
 };

@@ -55,7 +55,9 @@ const Access *Inquiry::misfits(const Conduct &In) const {
 
 const Access *Inquiry::passesOn(const Conduct &In, uint16_t Ways) const {
   return In.find(Ways, [&](const Access &A) {
-    if (!encloses(A))
+    // A base cannot name the fields of a class that derives from it.
+    if (!encloses(A) || (A.Why == Reason::BaseDestructor && !S.Path.empty() &&
+                         recordOf(*S.Path[0]).Id == recordOf(*In.Of).Id))
       return false;
     if (A.To)
       return S.field() && A.To->Id != S.field()->Id &&

@@ -42,7 +42,8 @@ static const Effect *owningEffect(const Summary &Destructor) {
   const auto Found = llvm::find_if(Destructor.Effects, [&](const Effect &E) {
     if (E.K == Effect::Switch && !E.At->IsImplicit)
       return onlyRestores(Destructor, E);
-    if (!E.isRelease() || E.Timing != ReleaseMode::Now || !E.Of ||
+    if (!E.isCleanup() ||
+        (E.Timing != ReleaseMode::Now && E.Why != Reason::Interface) || !E.Of ||
         E.Of->Resource.Optional || E.At->IsImplicit ||
         E.When.dependsOn(testsSharedState))
       return false;

@@ -96,8 +96,8 @@ std::vector<const Unit *> CallGraph::sharers(const Global &G) {
                               : std::vector<const Unit *>();
 }
 
-std::vector<CallGraph::Implementation>
-CallGraph::entries(const Unit &From, const Interface &Called) {
+std::vector<CallGraph::EntryOf> CallGraph::entries(const Unit &From,
+                                                   const Interface &Called) {
   std::vector<const Unit *> Units =
       Link ? Link->sharers(From, sharedSymbol(Called))
            : std::vector<const Unit *>();
@@ -105,7 +105,7 @@ CallGraph::entries(const Unit &From, const Interface &Called) {
   Units.insert(Units.begin(), &From);
   // Each unit that includes a class has its inline methods.
   llvm::SmallDenseSet<uint64_t> Tables;
-  std::vector<Implementation> Result;
+  std::vector<EntryOf> Result;
   for (const Unit *In : Units)
     for (const Entry &Each : In->Entries)
       if (Each.Implements && In->Interfaces[Each.Implements].Id == Called.Id &&
@@ -114,9 +114,9 @@ CallGraph::entries(const Unit &From, const Interface &Called) {
   return Result;
 }
 
-std::vector<const Function *>
+std::vector<Implementation>
 CallGraph::gpuImplementations(const Unit &From, const Interface &Called) {
-  std::vector<const Function *> Result;
+  std::vector<Implementation> Result;
   for (auto [In, Each] : entries(From, Called)) {
     auto ChangesLifetimes = [&](uint32_t Index) {
       const Function *Body = Index ? definition(In->Functions[Index]) : nullptr;
@@ -131,8 +131,14 @@ CallGraph::gpuImplementations(const Unit &From, const Interface &Called) {
                         (Each->IsMethod &&
                          (ChangesLifetimes(recordOf(F).Destructor) ||
                           llvm::any_of(recordOf(F).Methods, ChangesLifetimes)));
+    auto TakesBack = [&](const Entry &Other) {
+      const Function *Body = Other.Table == Each->Table && Other.Implements
+                                 ? definition(In->Functions[Other.Function])
+                                 : nullptr;
+      return Body && Body->readsAnyOf(Other.TakesBack);
+    };
     if (const Function *Body = IsGPUs ? definition(F) : nullptr)
-      Result.push_back(Body);
+      Result.push_back({Body, llvm::any_of(In->Entries, TakesBack)});
   }
   return Result;
 }

@@ -6,6 +6,7 @@
 #ifndef CUDALEAK_FLOW_PROGRAM_CALLGRAPH_H
 #define CUDALEAK_FLOW_PROGRAM_CALLGRAPH_H
 
+#include "flow/exec/Summary.h"
 #include "flow/program/Linker.h"
 #include "flow/symbolic/Term.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -43,12 +44,12 @@ public:
   const Function *definition(const Function &);
   const Function *definition(const Unit &From, llvm::StringRef Symbol);
   /// An entry of a table or a class, with its unit.
-  using Implementation = std::pair<const Unit *, const Entry *>;
-  std::vector<Implementation> entries(const Unit &From, const Interface &);
+  using EntryOf = std::pair<const Unit *, const Entry *>;
+  std::vector<EntryOf> entries(const Unit &From, const Interface &);
   /// The definitions of those that belong to a class or a table which acquires
   /// or releases.
-  std::vector<const Function *> gpuImplementations(const Unit &From,
-                                                   const Interface &);
+  std::vector<Implementation> gpuImplementations(const Unit &From,
+                                                 const Interface &);
   /// The definitions of the functions that a body names, or calls through an
   /// interface.
   std::vector<const Function *> callees(const Function &);

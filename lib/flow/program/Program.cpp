@@ -144,7 +144,7 @@ void Program::analyze(Component Members) {
     const Function *definition(const Function &F) override {
       return Whole.calls().definition(F);
     }
-    std::vector<const Function *>
+    std::vector<Implementation>
     implementations(const Unit &From, const Interface &Called) override {
       return Whole.implementations(From, Called);
     }

@@ -60,7 +60,7 @@ public:
   const Function *definition(const Function &F) override {
     return Calls.definition(F);
   }
-  std::vector<const Function *>
+  std::vector<Implementation>
   implementations(const Unit &From, const Interface &Called) override {
     return Calls.gpuImplementations(From, Called);
   }

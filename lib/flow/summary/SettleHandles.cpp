@@ -95,6 +95,13 @@ static bool isLeaf(const Term &T) {
   return T.K == Term::Param || T.K == Term::Initial || T.K == Term::Symbol;
 }
 
+/// Whether a doubt only says that its paths are not followed well, and nothing
+/// of who gets the handle.
+static bool isAboutOtherPaths(Reason Why) {
+  return llvm::is_contained(
+      {Reason::LaterPass, Reason::NullObject, Reason::NegativeIndex}, Why);
+}
+
 /// Of the paths \p Lost, those that another outcome of some tests would lead to
 /// a release or a holder, and then to the same way out. An early return is
 /// another way out.
@@ -103,13 +110,17 @@ releasedIfOtherwise(const Execution &Run, const Acquisition &R, Cond Lost,
                     llvm::function_ref<bool(const Variable &)> IsChosen) {
   if (!Lost.dependsOn(IsChosen))
     return {};
+  Cond Safe = Run.Held.lookup(R.Handle) | R.Swept | R.Enclosed;
+  for (const Step &Release : R.Releases)
+    Safe |= Release.When;
+  for (const auto &[When, Because] : R.doubts())
+    if (!isAboutOtherPaths(Because.Why))
+      Safe |= When;
   Cond Result;
   for (const Departure &Exit : Run.Departures)
     if (!Exit.isJump() && Exit.When.meets(Lost))
       Result |=
-          Lost & Exit.When &
-          ((R.Acquired - (R.owed() - Run.Held.lookup(R.Handle))) & Exit.When)
-              .exists(IsChosen);
+          Lost & Exit.When & (R.Acquired & Safe & Exit.When).exists(IsChosen);
   return Result;
 }
 
@@ -158,6 +169,28 @@ static void giveUpOnRelatedTests(const Execution &Run, Acquisition &R,
              {Reason::HiddenCondition, R.Origin});
 }
 
+/// The parameter that points to the object in which \p R is put, or null.
+static const Term *objectOf(const Acquisition &R) {
+  return R.Handle && R.Holder && R.Holder->userField() &&
+                 R.Holder->object()->K == Term::Param
+             ? R.Holder->object()
+             : nullptr;
+}
+
+/// The paths on which a function fails, and takes back another handle of the
+/// same object without clearing its field. No teardown can follow that.
+/// Ex) if (cudaStreamCreate(&Pipe->Stream)) { cudaFree(Pipe->Input); return -1;
+/// }
+static Cond rolledBack(const Execution &Run, const Acquisition &R) {
+  Cond Result;
+  for (const Acquisition &Other : Run.Book.Acquisitions)
+    if (&Other != &R && objectOf(R) && objectOf(Other) == objectOf(R) &&
+        Other.Released && !Run.exits().succeeding(Other.Released))
+      Result |= Other.Released &
+                Run.Mem.read(Other.Holder, Sort::Pointer).is(Other.Handle);
+  return Result & Run.exits().error();
+}
+
 void settleHandle(Execution &Run, Acquisition &R) {
   // Ex) upload(Buffer); cudaFree(Buffer);
   if (Run.exits().succeeding(R.Reclaimed))
@@ -174,6 +207,8 @@ void settleHandle(Execution &Run, Acquisition &R) {
       R.IsLazy = true;
     }
   }
+  if (const Cond Abandoned = rolledBack(Run, R))
+    Run.Held[R.Handle] -= Abandoned;
   auto FindLost = [&] {
     return Run.exits().atEnd(R.owed() - Run.Held.lookup(R.Handle));
   };

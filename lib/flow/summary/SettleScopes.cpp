@@ -72,7 +72,10 @@ static Cond abandonedOnFailure(const Execution &Run, const Acquisition &R,
                                Cond Open) {
   if (Run.F.is(Function::Constructor))
     return Open & Run.Throws;
-  if (!R.isScope() || Run.F.is(Function::Startup) || leavesRecord(Run))
+  const bool IsKeyedByParameter =
+      R.Key.only() && R.Key.only()->K == Term::Param;
+  if (!(R.isScope() || IsKeyedByParameter) || Run.F.is(Function::Startup) ||
+      leavesRecord(Run))
     return {};
   Open &= Run.exits().error();
   return Open - Open.assumingNo(CallFails);

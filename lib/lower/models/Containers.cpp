@@ -18,12 +18,29 @@ static void makeEmpty(Builder &B, Reg Container, SiteId At = 0) {
   B.store(B.part(Container, "size"), Zero, Sort::Unsigned);
 }
 
+/// Whether the destructor of a type may release anything. That of a container
+/// of raw handles does not.
+static bool mayRelease(Builder &B, QualType Type) {
+  switch (B.Types.libraryType(Type)) {
+  case LibraryType::Sequence:
+  case LibraryType::Set:
+  case LibraryType::Array:
+    return mayRelease(B, Catalog::typeArgument(Type, 0));
+  case LibraryType::Map:
+  case LibraryType::Pair:
+    return mayRelease(B, Catalog::typeArgument(Type, 0)) ||
+           mayRelease(B, Catalog::typeArgument(Type, 1));
+  default:
+    return B.Types.needsDestruction(Type);
+  }
+}
+
 void dropElements(Builder &B, Reg Container, QualType Type, SiteId At) {
   const bool IsMap = B.Types.libraryType(Type) == LibraryType::Map;
   const QualType Element = Catalog::typeArgument(Type, IsMap ? 1 : 0);
   if (holdsHandles(B, Element) && !B.function().is(Function::Destructor))
     B.emit(op::Drop{B.load(B.storage(Container), Sort::Pointer), At});
-  if (!B.Types.needsDestruction(Element) ||
+  if (!mayRelease(B, Element) ||
       (B.Types.libraryType(Element) == LibraryType::SharedPtr &&
        !B.destroysStatic()))
     return;

@@ -56,6 +56,8 @@ Reg lowerLibraryCall(Builder &B, const Invocation &Call) {
   if (Call.Callee &&
       B.Types.provenance(*Call.Callee) == Provenance::TestFramework)
     Result = lowerGoogleTest(B, Call);
+  else
+    Result = lowerAllocator(B, Call);
   if (Result)
     return *Result;
   switch (Kind) {

@@ -66,7 +66,8 @@ std::optional<Reg> lowerCFunction(Builder &B, const Invocation &Call) {
     return B.store(B.value(Args[0]), B.emit(op::New{HeapMode::New, Call.At}),
                    Sort::Pointer),
            Zero;
-  if (Name == "expect")
+  if (isOneOf(Name, {"expect", "expect_with_probability", "unpredictable",
+                     "assume_aligned"}))
     return B.value(Args[0]);
   if (isOneOf(Name, {"strcpy", "strncpy", "strcat", "strncat"})) {
     for (const Evaluated &Arg : Args.take_front(2))

@@ -85,6 +85,8 @@ inline bool isReverseIterator(clang::QualType T) {
 // Thrust.cpp
 /// Whether a function of Thrust or CUB only borrows what it is given.
 bool isParallelAlgorithm(Builder &, const Invocation &);
+/// For the device allocators of Thrust, and the memory resources of libcu++.
+std::optional<Reg> lowerAllocator(Builder &, const Invocation &);
 /// These are for an object on the heap. One anywhere else cannot be lost.
 void acquireDeviceVectors(Builder &, Reg Object, clang::QualType, SiteId);
 void releaseDeviceVectors(Builder &, Reg Object, clang::QualType, SiteId);

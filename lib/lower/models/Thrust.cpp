@@ -9,22 +9,67 @@ namespace cudaleak::lower::models {
 
 using namespace clang;
 
-static bool isInThrust(const Decl &D) {
+static StringRef libraryOf(const Decl &D) {
   StringRef Outermost;
   for (const DeclContext *In = D.getDeclContext(); In; In = In->getParent())
     if (const auto *Namespace = dyn_cast<NamespaceDecl>(In))
       Outermost = isOneOf(Outermost, {"thrust", "cub"})
                       ? Outermost
                       : Catalog::nameOf(Namespace);
-  return isOneOf(Outermost, {"thrust", "cub"});
+  return Outermost;
+}
+
+static bool isInThrust(const Decl &D) {
+  return isOneOf(libraryOf(D), {"thrust", "cub"});
+}
+
+/// Ex) thrust::make_zip_iterator(thrust::make_tuple(Rows, Columns))
+static bool bundlesPointers(const Invocation &Call) {
+  return Call.Name == "make_tuple" && libraryOf(*Call.Callee) == "cuda" &&
+         llvm::all_of(Call.Args, [](const Evaluated &Arg) {
+           return !Arg.Type->isPointerType() ||
+                  Arg.Type->getPointeeType()->isArithmeticType();
+         });
 }
 
 bool isParallelAlgorithm(Builder &B, const Invocation &Call) {
   return Call.Callee &&
          B.Types.provenance(*Call.Callee) == Provenance::Toolkit &&
-         isInThrust(*Call.Callee) && !Call.Name.contains_insensitive("free") &&
+         (isInThrust(*Call.Callee) || bundlesPointers(Call)) &&
+         !Call.Name.contains_insensitive("free") &&
          !Call.Name.contains("delete") && !Call.Name.contains("dealloc") &&
          !isOneOf(Call.Name, {"swap", "="});
+}
+
+static bool isDevicePointer(QualType Type) {
+  return Catalog::nameOf(Type->getAsCXXRecordDecl()) == "device_ptr";
+}
+
+std::optional<Reg> lowerAllocator(Builder &B, const Invocation &Call) {
+  if (!Call.Callee || B.Types.provenance(*Call.Callee) != Provenance::Toolkit)
+    return std::nullopt;
+  const bool IsResource = Call.Object && libraryOf(*Call.Callee) == "cuda";
+  auto IsBlock = [&](QualType Type) {
+    return isDevicePointer(Type) || (IsResource && Type->isVoidPointerType());
+  };
+  if (isOneOf(Call.Name, {"allocate", "allocate_async", "allocate_sync",
+                          "device_malloc"}) &&
+      IsBlock(Call.Result))
+    return result(
+        B, Call,
+        B.emit(op::Acquire{.Family = B.Whole.family("allocator-memory"),
+                           .Mode = AcquireMode::Vague,
+                           .At = Call.At}));
+  if (!isOneOf(Call.Name, {"deallocate", "deallocate_async", "deallocate_sync",
+                           "device_free"}))
+    return std::nullopt;
+  for (const Evaluated &Arg : Call.Args)
+    if (IsBlock(Arg.Type))
+      return B.emit(op::Release{B.Whole.family("allocator-memory"),
+                                B.scalarOf(Arg), Call.At,
+                                ReleaseMode::Eventually}),
+             Zero;
+  return std::nullopt;
 }
 
 /// Whether an object is a `device_vector`, or has one among its members and

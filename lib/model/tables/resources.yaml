@@ -34,6 +34,8 @@ resources:
   device: {noun: current device, kind: switch, traits: [selects-device]}
   # A heap object with a thrust::device_vector in it.
   device-vector: {noun: object with device memory, release: delete}
+  # What an allocator of Thrust or a memory resource of libcu++ hands out.
+  allocator-memory: {noun: device memory, release: deallocate, traits: [memory]}
 
   # The driver API.
   driver-device-memory: {noun: device memory, traits: [memory, freed-by-reset]}
