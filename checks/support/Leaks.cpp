@@ -25,6 +25,13 @@ static bool opens(CallGraph &Calls, const Function &F, const Family &Of,
           }));
 }
 
+static bool calls(CallGraph &Calls, const Function &Caller, const Function &F,
+                  unsigned Depth = MaxScopeDepth) {
+  return Depth > 0 && llvm::any_of(Calls.users(F), [&](const Function *User) {
+           return User == &Caller || calls(Calls, Caller, *User, Depth - 1);
+         });
+}
+
 /// Whether \p Closer, or a function that closes by calling it, may close what
 /// \p F leaves open. One that every caller pairs with an opening of its own is
 /// spoken for.
@@ -44,7 +51,7 @@ static bool mayCloseFor(CallGraph &Calls, const Function &Closer,
   if (Users.empty() || Depth == 0)
     return IsSibling;
   return llvm::any_of(Users, [&](const Function *User) {
-    return User != &F && (llvm::is_contained(Calls.users(F), User) ||
+    return User != &F && (calls(Calls, *User, F) ||
                           (!opens(Calls, *User, Of) &&
                            mayCloseFor(Calls, *User, F, Of, Depth - 1)));
   });

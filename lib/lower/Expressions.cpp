@@ -223,6 +223,8 @@ Reg ExprLowering::lowerExpression(const Expr &E, Reg Into) {
     return expression(Full->getSubExpr(), Into);
   if (const auto *Construct = dyn_cast<CXXConstructExpr>(&E))
     return lowerConstruct(*this, *Construct, Into), Into;
+  if (const auto *Inherited = dyn_cast<CXXInheritedCtorInitExpr>(&E))
+    return lowerInherited(*this, *Inherited, Into), Into;
 
   switch (E.getStmtClass()) {
   case Stmt::ParenExprClass:

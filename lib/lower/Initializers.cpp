@@ -148,6 +148,22 @@ void lowerConstruct(ExprLowering &B, const CXXConstructExpr &E, Reg Into) {
   }
 }
 
+void lowerInherited(ExprLowering &B, const CXXInheritedCtorInitExpr &E,
+                    Reg Into) {
+  const CXXConstructorDecl &Constructor = *E.getConstructor();
+  Invocation Call{.Callee = &Constructor,
+                  .Object = Evaluated{Into, E.getType(), true},
+                  .Result = B.Ctx.VoidTy,
+                  .At = B.Places.at(E.getLocation(),
+                                    Catalog::nameOf(Constructor.getParent()))};
+  for (const ParmVarDecl *Param : B.source()->parameters())
+    Call.Args.push_back({B.addressOf(*Param),
+                         Param->getType().getNonReferenceType(), true,
+                         !Param->getType()->isLValueReferenceType()});
+  setIsBase(B, Into, Constructor.getParent(), /*IsBase=*/true);
+  invoke(B, Call);
+}
+
 void lowerLambda(ExprLowering &B, const LambdaExpr &E, Reg Into) {
   auto Member = E.getLambdaClass()->field_begin();
   for (const Expr *Init : E.capture_inits()) {

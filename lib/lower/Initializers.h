@@ -16,6 +16,10 @@ void initializeList(ExprLowering &, Reg Address, clang::QualType,
                     llvm::ArrayRef<const clang::Expr *>,
                     const clang::FieldDecl *UnionMember);
 void lowerConstruct(ExprLowering &, const clang::CXXConstructExpr &, Reg Into);
+/// Passes the arguments of a constructor on to that which it inherits.
+/// Ex) using Buffer::Buffer;
+void lowerInherited(ExprLowering &, const clang::CXXInheritedCtorInitExpr &,
+                    Reg Into);
 void lowerLambda(ExprLowering &, const clang::LambdaExpr &, Reg Into);
 Reg lowerNew(ExprLowering &, const clang::CXXNewExpr &);
 

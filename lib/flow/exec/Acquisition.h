@@ -41,6 +41,12 @@ struct KeyUse {
   bool operator==(const KeyUse &) const = default;
 };
 
+/// The terms that one call made, by Term::Id.
+struct TermRange {
+  unsigned Begin = 0, End = 0;
+  bool contains(unsigned Id) const { return Begin <= Id && Id < End; }
+};
+
 /// How far the path to a handle has been named.
 struct Reach {
   uint8_t NumFields = 0;
@@ -86,6 +92,8 @@ public:
   /// The maps that it is a key of.
   llvm::SmallVector<KeyUse, 0> KeyOf;
   llvm::SmallVector<Step, 1> Overwrites, Releases;
+  /// If a callee acquires it, the other values that come from that call.
+  TermRange Companions;
   /// The latest reset.
   const Trace *Sweeper = nullptr;
   /// The flag that kept a release from it.

@@ -254,6 +254,7 @@ CallResult Application::apply() {
     applyOnlyReleases();
     return {};
   }
+  const unsigned FirstTerm = Run.Alg.numTerms();
   for (const Summary::Handover &H : Callee.Handovers)
     Adopted.push_back(&Machine.States.create(*H.Of, wrap(H.Origin), H.Handle));
   for (const auto &[Of, Origin, Because] :
@@ -289,6 +290,8 @@ CallResult Application::apply() {
   for (auto [From, To] : llvm::zip_equal(Callee.Handovers, Adopted))
     adopt(From, *To);
   applyStores(NewValues);
+  for (Acquisition *R : Adopted)
+    R->Companions = {FirstTerm, Run.Alg.numTerms()};
   for (auto [When, Object] : Freed)
     Machine.Cells.fill(Object, FillMode::Forget, When);
   const Cond Throws = applyExits(Thrown);

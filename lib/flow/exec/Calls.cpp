@@ -37,9 +37,8 @@ static CallResult runInPlace(Interpreter &Machine, const Function &F,
   return {Result.on(Returns), F.is(Function::NoExcept) ? Cond() : Throws};
 }
 
-static CallResult runKnown(Interpreter &Machine, const Function &F,
-                           const Summary &S, llvm::ArrayRef<Value> Args,
-                           CallSite Call) {
+CallResult runKnown(Interpreter &Machine, const Function &F, const Summary &S,
+                    llvm::ArrayRef<Value> Args, CallSite Call) {
   Machine.addFuel(-static_cast<int64_t>(S.Effects.size() + S.Stores.size()));
   Application BySummary(Machine, S, Args, Call);
   if (Machine.Stack.depth() < MaxInlineDepth && Machine.hasFuel() &&

@@ -33,6 +33,10 @@ std::unique_ptr<Execution> execute(const Function &F, Callees &Others,
 Replay::Replay(const Function &Subject, Callees &Others, Options Opts)
     : Run(std::make_unique<Execution>(Subject)),
       Machine(std::make_unique<Interpreter>(*Run, Others, Opts, Detail::Full)) {
+  // The frame in which the calls are made.
+  Machine->Stack.push(Subject);
+  Machine->Flow.enter();
+  Machine->addFuel(BaseFuel);
 }
 
 Replay::~Replay() = default;
@@ -42,9 +46,8 @@ Value Replay::call(const Function &F, const Summary &S,
   Run->Alg.diagram().allowSteps(StepsPerReplayedCall);
   CallResult Got;
   if (Machine->Flow.running())
-    Got = Application(*Machine, S, Args,
-                      {placeOf(F), static_cast<uint8_t>(Flags | CallImplicit)})
-              .apply();
+    Got = runKnown(*Machine, F, S, Args,
+                   {placeOf(F), static_cast<uint8_t>(Flags | CallImplicit)});
   Throws = Got.Throws;
   return Got.Result;
 }
@@ -61,7 +64,7 @@ void Replay::assume(Cond Paths) {
 std::unique_ptr<const Execution> Replay::finish() {
   Run->Returns = Machine->Flow.running();
   Run->Alg.seal();
-  return Run->overflowed() ? nullptr : std::move(Run);
+  return Machine->gaveUp() ? nullptr : std::move(Run);
 }
 
 } // namespace cudaleak::flow

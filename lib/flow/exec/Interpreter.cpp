@@ -50,9 +50,9 @@ Value Interpreter::accessed(Reg Address, SiteId At) {
   Value Result = Stack.reg(Address);
   // Ex) Layer = malloc(Size); if (!Layer) complain(); Layer->Width = Width;
   for (auto [Guard, T] : Result)
-    if (const Term *Object = T->object();
-        Object->isHeap(HeapMode::Nullable) && Run.Alg.isTested(Object))
-      Flow.setRunning(Flow.running() - (Guard & Run.Alg.equals(Object, 0)));
+    if (T->object()->isHeap(HeapMode::Nullable))
+      Flow.setRunning(Flow.running() -
+                      (Guard & Run.Alg.assumeUsed(T->object())));
   if (At && llvm::any_of(Result, [](const Alternative &A) {
         return A.Is->object()->K == Term::Handle;
       }))

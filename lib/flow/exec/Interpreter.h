@@ -54,6 +54,12 @@ private:
   bool IsOutOfFuel = false;
 };
 
+struct CallResult;
+struct CallSite;
+
+/// Runs a call of a function that has a summary.
+CallResult runKnown(Interpreter &, const Function &, const Summary &,
+                    llvm::ArrayRef<Value> Args, CallSite);
 /// Runs a call by summary, in place or by assumption, and gives its result.
 Value runCall(Interpreter &, op::Call);
 

@@ -108,8 +108,7 @@ private:
   }
   const Term *homeOf(const Term *Array) const {
     const Execution &In = Run ? *Run : Player.soFar();
-    return Array->isHeap(HeapMode::Storage) ? In.Names.pointerTo(Array)
-                                            : nullptr;
+    return Array->K == Term::Heap ? In.Names.pointerTo(Array) : nullptr;
   }
 
   /// The first field of the slots.
@@ -163,6 +162,14 @@ static llvm::SmallVector<Call> closersOf(const Inquiry &Q, const Owner &Own,
 /// the object.
 static std::optional<Call> teardownOf(const Holding &H,
                                       const Custody &Verdict) {
+  // Which function it calls is known only once the opener has run.
+  // Ex) Event{create(), [](cudaEvent_t *Own) { cudaEventDestroy(*Own); }}
+  if (Verdict.What == Custody::Kind::Unknown && Verdict.Of && Verdict.Deed &&
+      Verdict.Deed->Why == Reason::IndirectCall && H.Slots.size() == 1 &&
+      H.NumInner == 0 && !H.IsKeyed &&
+      llvm::is_contained(Verdict.Of->Destroyers, Verdict.By) &&
+      Verdict.By->Summarised && Verdict.By->Of->Params.size() == 1)
+    return Call{Verdict.By, 0};
   if (Verdict.What != Custody::Kind::Released || !Verdict.Of ||
       H.Slots.size() > 1 || H.NumInner > 0 || H.IsKeyed || H.IsPooled ||
       H.IsVague || !H.IsAtKnownIndex || H.Slots[0].IsBehindPointer ||

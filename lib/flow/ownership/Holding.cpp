@@ -30,6 +30,12 @@ cellsOf(const Execution &Run, const Acquisition &R, Cond Left) {
          Cell->object()->K != Term::Local || R.Enclosed) &&
         leadsTo(Run.Mem.read(Cell, Sort::Pointer), R.Handle, Left))
       Result.push_back(Cell);
+  // Ex) cudaMalloc(&Block, Size); Weights = Block + WeightsOffset;
+  auto IsView = [&](const Term *Cell) {
+    return !Run.Mem.read(Cell, Sort::Pointer).is(R.Handle).meets(Left);
+  };
+  if (!llvm::all_of(Result, IsView))
+    llvm::erase_if(Result, IsView);
   return Result;
 }
 

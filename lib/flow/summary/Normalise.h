@@ -19,6 +19,10 @@ std::unique_ptr<const Execution> normalise(std::unique_ptr<Execution> Run);
 
 // The steps, by the kind of resource.
 void settleAttachments(Execution &);
+/// Gives up on those of the paths \p Lost on which two tests may agree for a
+/// reason that cannot be seen.
+/// Ex) if (Parts <= 1) allocate(&Edge); ... if (Parts / 2 == 0) release(Edge);
+void giveUpOnRelatedTests(const Execution &, Acquisition &, Cond Lost);
 void settleHandle(Execution &, Acquisition &);
 void settleScope(Execution &, Acquisition &);
 void settleSwitch(Execution &, const Family &);

@@ -94,6 +94,8 @@ void settleScope(Execution &Run, Acquisition &R) {
     if (R.kind().Null == 0 && !R.Releases.empty() && Run.Alg.isTested(Key))
       R.giveUp(Guard & Run.Alg.equals(Key, 0), {Reason::NullKey, R.Origin});
 
+  if (const Cond Left = Run.exits().atEnd(R.owed() - Run.Spins))
+    giveUpOnRelatedTests(Run, R, Left);
   const Cond Open = Run.exits().atEnd(R.owed() - Run.Spins);
   if (!Open)
     return;

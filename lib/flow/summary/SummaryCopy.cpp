@@ -15,6 +15,9 @@ const Term *Summarizer::freeze(const Term *T) {
   Term Copy = *T;
   if (auto Range = Narrowed.find(T); Range != Narrowed.end())
     std::tie(Copy.Min, Copy.Max) = Range->second;
+  if (T->K == Term::Heap && Run.Alg.isTested(T) &&
+      !(Run.Returns | Run.Throws).meets(Run.Alg.equals(T, 0)))
+    Copy.Min = LowestAddress;
   if (T->K == Term::Heap && (Book.Escaped.lookup(T) || Foreign.contains(T)))
     Copy.Mode = static_cast<uint8_t>(HeapMode::Foreign);
   if (T->K == Term::Handle && HandleNumbers.contains(T)) {

@@ -49,6 +49,13 @@ public:
   bool isTested(const Term *T) const {
     return Cuts.contains(T) && !TestedLater.contains(T);
   }
+  /// Says that a pointer is followed, and gives the paths on which it is null.
+  /// One that has not been tested yet is taken to be null on none.
+  Cond assumeUsed(const Term *Pointer) {
+    if (!Cuts.contains(Pointer))
+      const_cast<Term *>(Pointer)->Min = LowestAddress;
+    return equals(Pointer, 0);
+  }
   /// Ends the tests that the code makes. Later ones are only questions about
   /// it, so that what one reader asks does not change another's answers.
   void seal() { IsSealed = true; }
@@ -65,6 +72,9 @@ public:
           Result.add(Both, Make(Left, Right));
     return limit(Result);
   }
+
+  /// The Term::Id of the next term.
+  unsigned numTerms() const { return NumTerms; }
 
   Diagram &diagram() { return Paths; }
   const Diagram &diagram() const { return Paths; }

@@ -14,7 +14,11 @@ std::optional<Reg> lowerKeyed(Builder &B, const Invocation &Call,
                               const Evaluated &Self, Operands Args) {
   const StringRef Name = Call.Name;
   const bool IsMap = B.Types.libraryType(Self.Type) == LibraryType::Map;
-  if (Args.empty() || Name.empty())
+  // Ex) Blocks.emplace(Start, Size);
+  const bool BuildsElement =
+      !IsMap && Name == "emplace" &&
+      Catalog::isObject(Catalog::typeArgument(Self.Type, 0));
+  if (Args.empty() || Name.empty() || BuildsElement)
     return std::nullopt;
   const Reg SizeCell = B.part(Self.Where, "size");
   const Reg Elements = B.load(B.storage(Self.Where), Sort::Pointer);

@@ -93,7 +93,9 @@ Reg lowerUnmodelled(Builder &B, const Invocation &Call) {
     const Reg Target = Pointee.isNull()           ? Zero
                        : Param->isReferenceType() ? Arg.Where
                                                   : B.value(Arg);
+    // A function such as `make_tuple` only forwards its arguments.
     if (Target > Anything && !Pointee.isConstQualified() &&
+        !(Call.Name.starts_with("make_") && Call.Into != Zero) &&
         !Param->isRValueReferenceType() && Given != LibraryType::Text &&
         (Arg.IsAddress || !Param->isReferenceType()) &&
         (B.at(Target).is<op::Local>() || B.at(Target).is<op::Field>() ||
