@@ -107,12 +107,24 @@ Catalog::File Catalog::file(SourceLocation Where) {
   return Files[Id] = Result;
 }
 
+bool Catalog::isInFormatLibrary(const Decl &D) {
+  // A project may specialise its templates, and may have a `fmt` of its own.
+  for (const DeclContext *In = D.getLexicalDeclContext(); In;
+       In = In->getParent())
+    if (In->isInlineNamespace() && In->getParent()->getParent() &&
+        In->getParent()->getParent()->getRedeclContext()->isTranslationUnit())
+      return nameOf(dyn_cast<NamespaceDecl>(In->getParent())) == "fmt";
+  return false;
+}
+
 Provenance Catalog::provenance(const Decl &D) {
   // Clang declares a builtin where the code first names it.
   if (const auto *F = dyn_cast<FunctionDecl>(&D);
       F && F->isImplicit() && F->getBuiltinID() != 0)
     return Provenance::Standard;
   const Provenance From = file(D.getLocation()).From;
+  if (From != Provenance::Standard && isInFormatLibrary(D))
+    return Provenance::Standard;
   if (From != Provenance::Dependency)
     return From;
   StringRef Outermost;

@@ -112,6 +112,8 @@ public:
   static const clang::CXXDestructorDecl *
   destructorOf(const clang::CXXRecordDecl *);
   static bool isDeviceOnly(const clang::FunctionDecl &);
+  /// Whether it is part of {fmt}, which counts as `std::format` does.
+  static bool isInFormatLibrary(const clang::Decl &);
 
 private:
   struct File {

@@ -92,7 +92,7 @@ private:
                      const Acquisition &R, const Value &Block) {
     const Term *Own = R.Handle ? R.Handle : R.Key.only();
     return Own && Block.is(Own) && !H.Anchor && !H.IsLazy && R.Cells.empty() &&
-           !R.isScope() && R.Releases.empty() && R.owed() == R.Acquired &&
+           !R.isScope() && R.Releases.empty() && !R.givenUp() && !R.lent() &&
            Run.withoutFailure(R.owed() & Run.Returns & Block.is(Own));
   }
 

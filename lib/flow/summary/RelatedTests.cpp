@@ -67,7 +67,7 @@ static void giveUpOnCompanions(const Execution &Run, Acquisition &R,
       return T.K == Term::Symbol && T.IsOpaque && R.Companions.contains(T.Id);
     });
   };
-  if (R.Releases.empty() || !Lost.dependsOn(IsCompanion))
+  if (!Lost.dependsOn(IsCompanion) || !safePaths(Run, R))
     return;
   Cond Doubted = releasedIfOtherwise(Run, R, Lost, IsCompanion);
   llvm::SmallSetVector<const Term *, 2> Tested;
@@ -83,7 +83,8 @@ static void giveUpOnCompanions(const Execution &Run, Acquisition &R,
 void giveUpOnRelatedTests(const Execution &Run, Acquisition &R, Cond Lost) {
   giveUpOnCompanions(Run, R, Lost);
   if (!R.Handle)
-    return;
+    return R.giveUp(releasedIfOtherwise(Run, R, Lost, isWidenedTest),
+                    {Reason::WidenedCondition, R.Origin});
   // A test that leads to its replacement guards no release.
   // Ex) if (Size > Capacity) { Capacity = 2 * Size; cudaMalloc(&Data,
   // Capacity); }

@@ -94,15 +94,19 @@ void settleScope(Execution &Run, Acquisition &R) {
     if (R.kind().Null == 0 && !R.Releases.empty() && Run.Alg.isTested(Key))
       R.giveUp(Guard & Run.Alg.equals(Key, 0), {Reason::NullKey, R.Origin});
 
-  if (const Cond Left = Run.exits().atEnd(R.owed() - Run.Spins))
+  if (const Cond Left = Run.exits().atEnd(R.owed() - Run.Spins)) {
     giveUpOnRelatedTests(Run, R, Left);
+    // A caller's undo is not to be spent on it.
+    R.IsAbandoned =
+        Left.meets(R.givenUp()) && !Run.exits().succeeding(R.owed() & Left);
+  }
   const Cond Open = Run.exits().atEnd(R.owed() - Run.Spins);
   if (!Open)
     return;
 
   Loss Left{.What = Loss::Kind::Scope, .When = Open, .Id = R.Origin, .Of = &R};
-  R.IsAbandoned = (R.SkippedBy.WantsZero && !R.Released) ||
-                  (isClosedOnSuccess(Run, R) && !publishesKey(Run, R, Open));
+  R.IsAbandoned |= (R.SkippedBy.WantsZero && !R.Released) ||
+                   (isClosedOnSuccess(Run, R) && !publishesKey(Run, R, Open));
   if (!R.IsAbandoned) {
     const Cond OnFailure = abandonedOnFailure(Run, R, Open);
     if (looksForgotten(Run, R, Open)) {

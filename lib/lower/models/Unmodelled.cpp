@@ -49,6 +49,9 @@ Reg lowerUnmodelled(Builder &B, const Invocation &Call) {
   const bool Prints =
       Kind == LibraryType::Text || Call.Name == "<<" ||
       comparisonNamed(Call.Name) ||
+      isOneOf(Call.Name, {"format", "format_to", "make_format_args", "print",
+                          "println"}) ||
+      (Callee && Catalog::isInFormatLibrary(*Callee)) ||
       (Callee && Callee->isExternC() && !Call.Name.starts_with("pthread_set"));
   // An algorithm reads and writes data, but a function may be one that frees.
   const bool BorrowsData =
