@@ -4,6 +4,7 @@
 
 #include "checks/support/BlindSpots.h"
 #include "checks/support/Inspection.h"
+#include "llvm/ADT/Sequence.h"
 #include <map>
 
 namespace cudaleak::checks {
@@ -25,6 +26,29 @@ static bool changesLifetimes(const Function &F, const Instr &I,
   return Body && Calls.involvement(*Body) == Involvement::Lifetimes;
 }
 
+/// The last call or test that some path reaches on the way to an instruction.
+static SourceCall obstacleTo(const Execution &Run, Reg Unreached) {
+  llvm::SmallDenseSet<Label> Leading;
+  bool Leads = true;
+  for (const Reg R : llvm::reverse(llvm::seq(Unreached))) {
+    const Instr &I = Run.F.Code[R];
+    if (const auto Target = I.get<op::Target>(); Target && Leads)
+      Leading.insert(Target->Name);
+    else if (const auto Goto = I.get<op::Goto>())
+      Leads = Leading.contains(Goto->To);
+    else if (const auto Branch = I.get<op::Branch>())
+      Leads = Leading.contains(Branch->Then) || Leading.contains(Branch->Else);
+    else if (I.is<op::Return, op::Throw, op::Exit>())
+      Leads = false;
+    if (Leads && Run.Reached[R] && I.is<op::Call, op::Branch>() && I.site()) {
+      SourceCall Result = callAt({Run.F.Parent, I.site()});
+      Result.Callee = I.is<op::Call>() ? Result.Callee : "";
+      return Result;
+    }
+  }
+  return {};
+}
+
 std::vector<BlindSpot> missedCalls(const Execution &Run, CallGraph &Calls) {
   const Function &F = Run.F;
   std::set<BlindSpot> Found;
@@ -34,14 +58,20 @@ std::vector<BlindSpot> missedCalls(const Execution &Run, CallGraph &Calls) {
         I.is<op::Call>() && llvm::is_contained(Run.OpaqueCalls, At);
     if (At && (IsOpaque || (!Run.Reached[R] && !Run.IsPruned)) &&
         !At.callee().empty() && changesLifetimes(F, I, Calls))
-      Found.insert({callAt(At), IsOpaque ? BlindSpot::Kind::Unsummarised
-                                         : BlindSpot::Kind::Unreachable});
+      Found.insert(IsOpaque
+                       ? BlindSpot{callAt(At), BlindSpot::Kind::Unsummarised}
+                       : BlindSpot{callAt(At), BlindSpot::Kind::Unreachable, "",
+                                   obstacleTo(Run, R)});
   }
   // A macro may hold one call twice.
   for (size_t R = 0; R < F.Code.size() && !Found.empty(); ++R)
     if (const Place At{F.Parent, F.Code[R].site()};
         At && Run.Reached[R] && !At.callee().empty())
-      Found.erase({callAt(At), BlindSpot::Kind::Unreachable});
+      std::erase_if(Found, [&](const BlindSpot &Spot) {
+        return Spot.What == BlindSpot::Kind::Unreachable &&
+               Spot.Call.Where.Line == At.site().Line &&
+               Spot.Call == callAt(At);
+      });
   return {Found.begin(), Found.end()};
 }
 

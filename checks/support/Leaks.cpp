@@ -43,7 +43,7 @@ static bool mayCloseFor(CallGraph &Calls, const Function &Closer,
   const bool IsSibling =
       Closer.is(Function::HasThis)
           ? F.is(Function::HasThis) &&
-                (Closer.Record == F.Record ||
+                (recordOf(Closer).Id == recordOf(F).Id ||
                  llvm::is_contained(recordOf(F).Bases, recordOf(Closer).Id))
           // A helper that the function itself calls on some path is not its
           // sibling.
@@ -58,16 +58,22 @@ static bool mayCloseFor(CallGraph &Calls, const Function &Closer,
 }
 
 bool siblingCloses(CallGraph &Calls, const Function &F, const Family &Of) {
-  const Unit &U = *F.Parent;
-  // A method whose body is not visible may be the one.
-  if (F.is(Function::HasThis) &&
-      llvm::any_of(recordOf(F).Methods, [&](uint32_t M) {
-        return !U.Functions[M].is(Function::HasBody);
-      }))
-    return true;
-  return llvm::any_of(Calls.closers(U), [&](const CallGraph::Closer &Each) {
-    return Each.Of->accepts(Of) &&
-           mayCloseFor(Calls, *Each.F, F, Of, MaxScopeDepth);
+  llvm::SmallSetVector<const Unit *, 2> Units;
+  Units.insert(F.Parent);
+  for (const uint32_t Index : F.is(Function::HasThis)
+                                  ? recordOf(F).Methods
+                                  : std::vector<uint32_t>()) {
+    const Function &Method = F.Parent->Functions[Index];
+    if (const Function *Body = Calls.definition(Method))
+      Units.insert(Body->Parent);
+    else if (!Method.is(Function::Constructor | Function::Const))
+      return true;
+  }
+  return llvm::any_of(Units, [&](const Unit *In) {
+    return llvm::any_of(Calls.closers(*In), [&](const CallGraph::Closer &Each) {
+      return Each.Of->accepts(Of) &&
+             mayCloseFor(Calls, *Each.F, F, Of, MaxScopeDepth);
+    });
   });
 }
 

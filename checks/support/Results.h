@@ -94,6 +94,9 @@ struct BlindSpot {
   Kind What = Kind::NoRow;
   /// For NoRow: where a row would say that the handle is.
   std::string Operand;
+  /// For Unreachable: the call that no path comes back from, or with no callee,
+  /// the test that none passes. It may have no place.
+  SourceCall Obstacle;
 
   auto operator<=>(const BlindSpot &) const = default;
 };

@@ -48,7 +48,8 @@ static std::string describe(const Disposal &D, const checks::Fate &Of,
            (D.Holder.empty() ? "" : " through " + quoted(D.Holder));
   case Disposal::Kind::ToGlobal:
     return "it is left in the global or static variable " +
-           quoted(D.Holder, "of this function") + ", which is never reported";
+           quoted(D.Holder, "of this function") +
+           ", where it may stay until the process ends";
   case Disposal::Kind::ToDeleter:
     return "it is handed to a deleter or a callback, which releases it here" +
            By;
@@ -56,8 +57,8 @@ static std::string describe(const Disposal &D, const checks::Fate &Of,
     return "it is left in " + quoted(D.Holder, "a thread's variable") +
            ", which is judged where it is filled";
   case Disposal::Kind::ToOwner:
-    return formatv("it is left in {0}, which {1} releases here; one release is "
-                   "enough, and other teardowns and paths are not checked",
+    return formatv("it is left in {0}, which {1} releases here; that is taken "
+                   "to be called for each object",
                    quoted(D.Holder, "a thread's variable"),
                    quoted(D.Function, "a lambda"));
   case Disposal::Kind::GivenUp:

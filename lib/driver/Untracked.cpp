@@ -148,8 +148,18 @@ static std::string tellBlindSpot(const checks::BlindSpot &Spot) {
                    "RESOURCE {1}' to one, and pass that with --model",
                    Spot.Call.Callee, Spot.Operand);
   case checks::BlindSpot::Kind::Unreachable:
-    return "is judged unreachable: a test before it always goes the other way, "
-           "or a call before it never returns";
+    if (Spot.Obstacle.Where.Line == 0)
+      return "is judged unreachable: the code before it always jumps or "
+             "returns";
+    return Spot.Obstacle.Callee.empty()
+               ? formatv("is judged unreachable: the test on line {0} always "
+                         "goes the other way",
+                         Spot.Obstacle.Where.Line)
+                     .str()
+               : formatv("is judged unreachable: no path comes back from '{0}' "
+                         "on line {1}",
+                         Spot.Obstacle.Callee, Spot.Obstacle.Where.Line)
+                     .str();
   case checks::BlindSpot::Kind::Unsummarised:
     return formatv("is too complex to summarise, so no handle from it is "
                    "followed; a row such as '{0}: acquire RESOURCE *arg0' in a "

@@ -123,6 +123,8 @@ struct Function {
     NestsTooDeeply = 1 << 20,
     CallsHIP = 1 << 21,
     Virtual = 1 << 22,
+    Const = 1 << 23,
+
   };
 
   std::string Name;

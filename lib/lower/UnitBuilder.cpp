@@ -233,6 +233,8 @@ uint32_t UnitBuilder::flagsOf(const FunctionDecl &F) {
   Set(Function::ReturnsEnum, Type->isEnumeralType());
   Set(Function::HasThis, Method && Method->isImplicitObjectMemberFunction());
   Set(Function::Virtual, Method && Method->isVirtual());
+  Set(Function::Const, Method && Method->isConst());
+
   Set(Function::Main, F.isMain());
   Set(Function::Constructor, isa<CXXConstructorDecl>(F));
   Set(Function::Destructor, isa<CXXDestructorDecl>(F));

@@ -27,7 +27,8 @@ Owner ownerOf(const Accesses &Index, const Record &Of, const Unit &In) {
            Of.Methods, llvm::ArrayRef(Of.Destructor))) {
     if (const Conduct *Own = Index.conduct(In, Method))
       Members.insert(Own);
-    else if (Method != 0 && !In.Functions[Method].is(Function::Constructor))
+    else if (Method != 0 &&
+             !In.Functions[Method].is(Function::Constructor | Function::Const))
       Result.Missing = &In.Functions[Method];
   }
   if (Of.Destructor != 0) {

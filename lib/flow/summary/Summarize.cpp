@@ -80,6 +80,15 @@ void simplifyRelease(Algebra &Alg, Effect &E, Cond Exits) {
 
 } // namespace
 
+/// Whether it matters which of a release and another effect comes first.
+/// Ex) cudaMemcpy(Larger, Data, Size, Kind); cudaFree(Data);
+bool orderMatters(const Effect &Release, const Effect &Other) {
+  return Release.K == Effect::Release &&
+         (Other.K == Effect::Reset ||
+          (Other.K == Effect::Use && Other.On == Release.On &&
+           Other.When.meets(Release.When)));
+}
+
 bool holdsReference(const Value &V) {
   return llvm::any_of(V, [](const Alternative &A) {
     return A.Is->K == Term::Handle || A.Is->K == Term::Heap ||
@@ -216,9 +225,7 @@ void Summarizer::addEffect(const Effect &E) {
   size_t Alike = 0;
   bool MayMove = true;
   for (Effect &Old : llvm::reverse(S->Effects)) {
-    // A reset and a release have to stay in their order.
-    MayMove &= !(E.K == Effect::Reset && Old.K == Effect::Release) &&
-               !(E.K == Effect::Release && Old.K == Effect::Reset);
+    MayMove = MayMove && !orderMatters(E, Old) && !orderMatters(Old, E);
     if (MayMove && Key(Old) == Key(E) &&
         (E.K != Effect::Undo || !Old.When.meets(E.When))) {
       Old.When |= E.When;
