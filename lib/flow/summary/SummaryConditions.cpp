@@ -20,6 +20,8 @@ static constexpr size_t MaxExactTests = 8;
 /// How many results that are not constants each get a path.
 static constexpr size_t MaxResults = 3;
 static constexpr size_t MaxSurvivalTests = 64;
+/// While a summary keeps fewer hidden tests, it shows the values of fields too.
+static constexpr size_t MaxTestsForFields = 6;
 
 /// Visits the tests of \p Root's nodes that are not yet in \p Seen.
 static void forEachNewTest(Cond Root, llvm::SmallPtrSetImpl<const void *> &Seen,
@@ -260,6 +262,15 @@ void Summarizer::chooseTests() {
     }
   });
 
+  // Otherwise a list may seem to be always empty.
+  // Ex) while (fgets(Line, Size, File)) append(Sections, Line);
+  for (const Summary::Store &Store : S->Stores)
+    for (auto [Guard, T] : Store.New)
+      if (!IsBrief && Kept.size() < MaxTestsForFields &&
+          Store.Address->K == Term::Field &&
+          Store.Address->root()->K != Term::Global &&
+          (T->K == Term::Const || T->K == Term::Heap))
+        Show(Guard & Succeeds);
   // A caller may test a value again, and must then get the same answer.
   for (const Variable *V : Kept)
     Open.insert(V->Subject);

@@ -291,6 +291,11 @@ Cond Algebra::compare(Relation Op, const Value &L, const Value &R) {
       if (!Both)
         continue;
       const Term *D = difference(Left, Right);
+      // A test of its sign keeps it from being taken for a raised counter.
+      // Ex) Device == -1
+      if (D->K == Term::Offset && D->Imm > 0 && D->A->K == Term::Initial &&
+          Left->K != Term::Offset && Right->K != Term::Offset)
+        less(D->A, 0);
       // What exceeds a size in memory is itself positive, as in `N > Capacity`.
       if (!isEquality(Op) && D->K != Term::Const && Left->K != Term::Const &&
           Right->K != Term::Const && Left->Of == Sort::Unsigned &&

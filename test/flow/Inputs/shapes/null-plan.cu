@@ -15,12 +15,12 @@ struct FftPlan {
   cufftHandle plan = CUFFT_PLAN_NULL;
 
   FftPlan() {
-    CHECK(cufftCreate(&plan)); // allow: unreleased-member
+    CHECK(cufftCreate(&plan));
   }
   FftPlan(const FftPlan &) = delete;
   FftPlan &operator=(const FftPlan &) = delete;
   ~FftPlan() {
-    if (plan == CUFFT_PLAN_NULL) // miss: inverted-guard
+    if (plan == CUFFT_PLAN_NULL) // expect: inverted-guard
       cufftDestroy(plan);
   }
 };
