@@ -61,7 +61,7 @@ bool fileExists(const Fingerprint &Print, StringRef Root) {
 std::vector<Fingerprint> fingerprints(ArrayRef<Finding> Findings,
                                       Sources &Files, StringRef Root) {
   std::vector<Fingerprint> Prints;
-  for (const Finding &F : Findings)
+  for (const Finding &F : Findings) {
     Prints.push_back(
         {relativePath(Root, F.Where.File),
          F.Check,
@@ -71,6 +71,16 @@ std::vector<Fingerprint> fingerprints(ArrayRef<Finding> Findings,
          {{F.Acquisition.empty() ? "" : validUTF8(F.Acquisition.front().Callee),
            F.Known.Signature, F.Known.Reach}},
          F.Known.Overloads});
+    Fingerprint &New = Prints.back();
+    New.IsInCallee =
+        !F.Acquisition.empty() && F.Acquisition.front().Where != F.Where;
+    New.Path.emplace_back(New.File, New.Code);
+    for (const Note &Step : F.Notes)
+      New.Path.emplace_back(
+          Step.Where.File == F.Where.File ? New.File
+                                          : relativePath(Root, Step.Where.File),
+          digest(significantCode(Files.textFrom(Step.Where))));
+  }
   return Prints;
 }
 
@@ -139,6 +149,61 @@ static bool reachesAsFar(const Fingerprint &Now, const Fingerprint &Old) {
   return Now.More && Old.More && Now.More->Reach == Old.More->Reach;
 }
 
+/// Whether a better analysis of the same code may give a fault of one check to
+/// another. A leak that needed a failure and now needs none is a new fault.
+static bool mayBecome(StringRef Old, StringRef Now) {
+  auto IsLoss = [](StringRef Check) {
+    return is_contained(
+        {"cudaleak-unreleased-resource", "cudaleak-unreleased-member",
+         "cudaleak-inverted-guard", "cudaleak-mismatched-release"},
+        Check);
+  };
+  return Old == Now ||
+         (IsLoss(Old) && (IsLoss(Now) || Now == "cudaleak-leak-on-error"));
+}
+
+/// Whether two scopes are one, or a class and one of its members.
+static bool areRelated(StringRef L, StringRef R) {
+  if (L.size() < R.size())
+    std::swap(L, R);
+  return L.consume_front(R) && (L.empty() || L.starts_with("::"));
+}
+
+/// Whether release 0.1.0 reported as \p Old the fault that is now \p Now.
+static bool wasReportedAs(const Fingerprint &Now, const Fingerprint &Old) {
+  if (Old.More || !mayBecome(Old.Check, Now.Check))
+    return false;
+  if (!is_contained(Now.Path, std::pair(Old.File, Old.Code)))
+    return Old.Check != Now.Check && Old.File == Now.File &&
+           !Old.Subject.empty() && Old.Subject == Now.Subject &&
+           areRelated(Old.Scope, Now.Scope);
+  // The same call in another function is another fault, unless a class has it.
+  return areRelated(Old.Scope, Now.Scope) || Now.IsInCallee ||
+         Old.Code != Now.Code || Now.Check == "cudaleak-unreleased-member" ||
+         Old.Check == "cudaleak-unreleased-member";
+}
+
+static void pairAcrossReleases(ArrayRef<Fingerprint> Current,
+                               Comparison &Result) {
+  std::multimap<std::string, Fingerprint> ByFile;
+  for (Fingerprint &Print : std::exchange(Result.Unused, {}))
+    ByFile.emplace(Print.File, Print);
+  for (auto [Now, Judged] : zip_equal(Current, Result.Verdicts))
+    for (const std::string &File : make_first_range(Now.Path)) {
+      if (Judged != Comparison::Verdict::New)
+        break;
+      const auto [Begin, End] = ByFile.equal_range(File);
+      if (const auto Match = std::find_if(
+              Begin, End,
+              [&](const auto &Old) { return wasReportedAs(Now, Old.second); });
+          Match != End) {
+        ByFile.erase(Match);
+        Judged = Comparison::Verdict::Known;
+      }
+    }
+  append_range(Result.Unused, make_second_range(ByFile));
+}
+
 Comparison compare(ArrayRef<Fingerprint> Current, ArrayRef<Fingerprint> Earlier,
                    StringRef Root) {
   using Verdict = Comparison::Verdict;
@@ -179,6 +244,9 @@ Comparison compare(ArrayRef<Fingerprint> Current, ArrayRef<Fingerprint> Earlier,
     PairBy(Reduce, isNoWorse, Verdict::Known);
     PairBy(Reduce, [](auto &, auto &) { return true; }, Verdict::Worse);
   }
+  if (any_of(Result.Unused,
+             [](const Fingerprint &Print) { return !Print.More; }))
+    pairAcrossReleases(Current, Result);
   return Result;
 }
 

@@ -32,6 +32,11 @@ struct Fingerprint {
   std::optional<Details> More;
   /// The signatures of the function's overloads. They are never stored.
   std::vector<uint64_t> Overloads;
+  /// The file and the code of each place on its path, at which an earlier
+  /// release may have reported it. They are never stored either.
+  std::vector<std::pair<std::string, std::string>> Path;
+  /// It lies in a callee of the function that Scope names.
+  bool IsInCallee = false;
 
   auto operator<=>(const Fingerprint &) const = default;
 };
@@ -53,7 +58,8 @@ struct Comparison {
 };
 
 /// Each earlier fingerprint stands for at most one current one: an equal one,
-/// else one whose code was edited, else one whose file was renamed.
+/// else one whose code was edited, else one whose file was renamed. One without
+/// details may also stand for the same fault under another check, line or name.
 Comparison compare(llvm::ArrayRef<Fingerprint> Current,
                    llvm::ArrayRef<Fingerprint> Earlier, llvm::StringRef Root);
 

@@ -57,6 +57,10 @@ void Replay::catchAll() {
                            std::exchange(Throws, Cond()));
 }
 
+void Replay::clear(const Term *Address) {
+  Machine->Cells.fill(Address, FillMode::Zero);
+}
+
 void Replay::assume(Cond Paths) {
   Machine->Flow.setRunning(Machine->Flow.running() & Paths);
 }

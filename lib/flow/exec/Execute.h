@@ -30,6 +30,8 @@ public:
              uint8_t Flags = 0);
   /// Lets the paths on which the last call threw go on.
   void catchAll();
+  /// Zeroes a scalar or an object.
+  void clear(const Term *Address);
   /// Drops all other paths.
   void assume(Cond);
   const Execution &soFar() const { return *Run; }

@@ -387,7 +387,7 @@ void Lifecycle::undo(Effect E, const Value &Key) {
     }
   for (Acquisition &R : Open)
     if (mayBeSameKey(R.Key, Key))
-      R.giveUp(E.When, {Reason::KeyMayAlias, E.At});
+      R.giveUp(E.When & R.Live, {Reason::KeyMayAlias, E.At});
 
   if (E.Of->Resource.GivesContext) {
     ++Epoch;

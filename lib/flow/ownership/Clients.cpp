@@ -22,10 +22,17 @@ struct Call {
   bool operator==(const Call &) const = default;
 };
 
+/// What is known of an object before it is opened.
+struct Start {
+  const Conduct *Creator = nullptr;
+  /// Its class has no constructor but for the initialisers of its members.
+  bool HasDefaults = false;
+  bool operator==(const Start &) const = default;
+};
+
 class Client {
 public:
-  /// \param Creator Null to leave the object's first state unknown.
-  Client(const Accesses &Index, const Conduct &Opener, const Conduct *Creator,
+  Client(const Accesses &Index, const Conduct &Opener, Start From,
          const Holding &First)
       : First(*First.Slots[0].Path[0]),
         Player(*Opener.Of, Index.program(), Index.program().options()) {
@@ -33,7 +40,11 @@ public:
     for (const size_t I : llvm::seq(Opener.Of->Params.size()))
       Args.push_back(alg().leaf(Term::Param, static_cast<int64_t>(I), nullptr,
                                 Sort::Signed));
-    if (Creator) {
+    if (From.HasDefaults)
+      for (const Field &Part : Opener.Of->Parent->Fields)
+        if (Part.StartsNull && recordOf(Part).Id == recordOf(this->First).Id)
+          Player.clear(alg().field(Args[*First.Slots[0].Param].only(), Part));
+    if (const Conduct *Creator = From.Creator) {
       Value &Subject = Args[*First.Slots[0].Param];
       const Value Made =
           call({Creator, Creator->Of->is(Function::Constructor) ? 0 : UINT_MAX},
@@ -119,10 +130,10 @@ private:
 
 } // namespace
 
-/// The one constructor, or the one function of the unit that returns a new
-/// object. Null if there is no such one.
-static const Conduct *creatorOf(const Accesses &Index, const Owner &Own,
-                                const Conduct &Opener) {
+/// The creator is the one constructor, or the one function of the unit that
+/// returns a new object.
+static Start startOf(const Accesses &Index, const Owner &Own,
+                     const Conduct &Opener) {
   llvm::SmallVector<const Conduct *> Found;
   for (const Conduct *Each : Own.Members)
     if (Each->Of->is(Function::Constructor))
@@ -136,9 +147,13 @@ static const Conduct *creatorOf(const Accesses &Index, const Owner &Own,
             return A.Is->K == Term::Heap;
           }))
         Found.push_back(&Each);
-  return Found.size() == 1 && Found[0] != &Opener && Found[0]->Summarised
-             ? Found[0]
-             : nullptr;
+  if (Found.size() == 1 && Found[0] != &Opener && Found[0]->Summarised)
+    return {Found[0]};
+  return {.HasDefaults =
+              Opener.Of->is(Function::HasThis) &&
+              llvm::none_of(Own.Of->Methods, [&](uint32_t Method) {
+                return Own.In->Functions[Method].is(Function::Constructor);
+              })};
 }
 
 /// The closers that release some other slot of the owner, and not that of \p Q.
@@ -200,7 +215,7 @@ std::vector<Remnant> playClients(const Accesses &Index, const Conduct &Opener,
   const bool GoesOnAfterFailure =
       !Index.main() && Index.calls().program(Index.unit()).empty();
   struct Played {
-    const Conduct *Creator;
+    Start From;
     llvm::SmallVector<Call, 2> Calls;
     std::unique_ptr<Client> By;
   };
@@ -211,17 +226,17 @@ std::vector<Remnant> playClients(const Accesses &Index, const Conduct &Opener,
     if (!Last)
       continue;
     /// Adds the remnant of one order of calls, if there is one.
-    auto Play = [&](const Conduct *Creator, llvm::SmallVector<Call, 2> Calls,
+    auto Play = [&](Start From, llvm::SmallVector<Call, 2> Calls,
                     bool WantsFailure) {
       auto Known = llvm::find_if(All, [&](const Played &P) {
-        return P.Creator == Creator && P.Calls == Calls;
+        return P.From == From && P.Calls == Calls;
       });
       if (Known == All.end()) {
         const llvm::TimeTraceScope Timed("Replay", Opener.Of->Name);
-        auto New = std::make_unique<Client>(Index, Opener, Creator, H);
+        auto New = std::make_unique<Client>(Index, Opener, From, H);
         if (!New->play(Calls))
           New = nullptr;
-        Known = All.insert(All.end(), {Creator, Calls, std::move(New)});
+        Known = All.insert(All.end(), {From, Calls, std::move(New)});
       }
       const Cond Lost = Known->By ? Known->By->loses(H, WantsFailure) : Cond();
       if (!Lost || Known->By->Run->overflowed())
@@ -230,19 +245,16 @@ std::vector<Remnant> playClients(const Accesses &Index, const Conduct &Opener,
                         Last->To->Of, Known->By->Run, Lost, WantsFailure});
       return true;
     };
-    if (Play(nullptr, {*Last}, /*WantsFailure=*/false) ||
+    if (Play({}, {*Last}, /*WantsFailure=*/false) ||
         llvm::any_of(
             closersOf(Inquiry(Index, H, H.Slots[0]), *Verdict.Of, *Last->To),
             [&](Call Closer) {
-              return Play(nullptr, {Closer, *Last}, /*WantsFailure=*/false);
+              return Play({}, {Closer, *Last}, /*WantsFailure=*/false);
             }) ||
-        !GoesOnAfterFailure || Play(nullptr, {*Last}, /*WantsFailure=*/true))
+        !GoesOnAfterFailure || Play({}, {*Last}, /*WantsFailure=*/true))
       continue;
-    if (const Conduct *Creator =
-            H.Slots[0].Param && !Opener.Of->is(Function::Constructor)
-                ? creatorOf(Index, *Verdict.Of, Opener)
-                : nullptr)
-      Play(Creator, {*Last}, /*WantsFailure=*/true);
+    if (H.Slots[0].Param && !Opener.Of->is(Function::Constructor))
+      Play(startOf(Index, *Verdict.Of, Opener), {*Last}, /*WantsFailure=*/true);
   }
   return Result;
 }

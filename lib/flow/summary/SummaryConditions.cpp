@@ -270,7 +270,7 @@ void Summarizer::chooseTests() {
           Store.Address->K == Term::Field &&
           Store.Address->root()->K != Term::Global &&
           (T->K == Term::Const || T->K == Term::Heap))
-        Show(Guard & Succeeds);
+        Show(Guard.assumingNo(AnyFailure) & Succeeds);
   // A caller may test a value again, and must then get the same answer.
   for (const Variable *V : Kept)
     Open.insert(V->Subject);
