@@ -111,9 +111,11 @@ void checkRefill(const SlotFacts &In, const Refill &Again, Drafts &Out) {
   const Field &Part = *Again.Part;
   const Function &Filler = *In.Own.Of;
   llvm::SmallVector<uint64_t> Renewed;
-  for (auto [Id, How] : In.Own.Ways)
-    if (How & Renews)
-      Renewed.push_back(Id);
+  // A member that looks after itself shows nothing. Ex) Counters.resize(Size);
+  for (const Access &A : In.Own.Accesses)
+    if (const Field *Other = A.How == Renews ? A.Of.field() : nullptr;
+        Other && (A.IsByValue || recordOf(*Other).Id == recordOf(Part).Id))
+      Renewed.push_back(Other->Id);
   if (Renewed.empty() && !Again.IsTested && !Filler.is(Function::HasThis))
     return;
 
@@ -197,7 +199,7 @@ void checkLife(const ClassFacts &In, const Life &Played, Drafts &Out) {
 
 /// Ex) Event &operator=(Event &&Other) { Handle = std::exchange(Other.Handle,
 /// nullptr); }
-void checkMove(const Transfer &Played, Drafts &Out) {
+void checkAssignment(const Transfer &Played, Drafts &Out) {
   for (const Effect &Before : Played.Owned) {
     if (Before.K != Effect::Release || !Before.Of ||
         Before.On->K != Term::Initial || !Before.On->isInput())
@@ -215,9 +217,12 @@ void checkMove(const Transfer &Played, Drafts &Out) {
     Draft &D = Out.addIn(Played.Member->Name, Overwrite->Writer->Inner->At,
                          Played.Run->nameOf(Before.On), Before.Of);
     D.noteCalls(Before.At, [](Place) { return "this release is skipped"; });
-    D.say("move assignment overwrites " + D.resource() +
+    D.say((Played.IsMove ? "move" : "copy") +
+              (" assignment overwrites " + D.resource()) +
               " without releasing it",
-          "release the old handle first, or swap it into the source");
+          Played.IsMove
+              ? "release the old handle first, or swap it into the source"
+              : "release the old handle first");
   }
 }
 
@@ -251,10 +256,11 @@ class UnreleasedMember : public Check {
     for (const Remnant &Left : In.Remnants) {
       if (Left.NeedsFailure)
         continue;
-      Draft &D =
-          addHolding(Out, *Left.Of, Left.Of->Slots[0], Blame::OwnerForgets);
+      Draft &D = addHolding(Out, *Left.Of, Left.Of->Slots[0],
+                            Left.IsOverwritten ? Blame::OwnerOverwrites
+                                               : Blame::OwnerForgets);
       noteClient(D, Left);
-      sayForgotten(D);
+      Left.IsOverwritten ? sayOverwritten(D) : sayForgotten(D);
     }
     for (const Refill &Again : In.Own.Refills)
       checkRefill(In, Again, Out);
@@ -264,10 +270,10 @@ class UnreleasedMember : public Check {
     if (!isImmortal(*In.Story.Class, {}, In.Story.Destroy->CleansUp))
       for (const Life &Played : In.Story.Lives)
         checkLife(In, Played, Out);
-    // A move that leaves two owners has a worse fault.
+    // One that leaves two owners has a worse fault.
     for (const Transfer &Played : In.Story.Transfers)
-      if (Played.IsMove && !Played.doneTwice())
-        checkMove(Played, Out);
+      if (!Played.doneTwice())
+        checkAssignment(Played, Out);
   }
 };
 

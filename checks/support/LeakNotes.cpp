@@ -177,6 +177,8 @@ Draft &addHolding(Drafts &Out, const Holding &H, const Slot &In, Blame How) {
 }
 
 Trigger noteClient(Draft &D, const Remnant &Left) {
+  if (Left.IsOverwritten)
+    return D.note(reportedAt(*Left.Of->Origin), RunsAgain), Trigger();
   const Trigger Why =
       Left.NeedsFailure
           ? noteFailure(D, *Left.Run, Choices::pathIn(Left.When), Left.When)

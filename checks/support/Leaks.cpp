@@ -106,12 +106,12 @@ static bool isAcquiredOnlyIfTestFails(const Execution &Run,
 
 static std::optional<Reason> exemptionOf(const Execution &Run, CallGraph &Calls,
                                          const Acquisition &R) {
+  if (R.IsLazy)
+    return Reason::OnDemand;
   if (!R.Handle)
     return isCalleesFault(Calls, &Run.F, R)
                ? std::optional(Reason::StaysInCallee)
                : std::nullopt;
-  if (R.IsLazy)
-    return Reason::OnDemand;
   if (isKeptThroughView(Run, R))
     return Reason::KeptThroughView;
   if (isAcquiredOnlyIfTestFails(Run, R))

@@ -58,7 +58,8 @@ static std::string describe(const Disposal &D, const checks::Fate &Of,
            ", which is judged where it is filled";
   case Disposal::Kind::ToOwner:
     return formatv("it is left in {0}, which {1} releases here; that is taken "
-                   "to be called for each object",
+                   "to be called for each object, before the handle is "
+                   "overwritten or dropped",
                    quoted(D.Holder, "a thread's variable"),
                    quoted(D.Function, "a lambda"));
   case Disposal::Kind::GivenUp:

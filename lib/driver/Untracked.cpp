@@ -149,8 +149,7 @@ static std::string tellBlindSpot(const checks::BlindSpot &Spot) {
                    Spot.Call.Callee, Spot.Operand);
   case checks::BlindSpot::Kind::Unreachable:
     if (Spot.Obstacle.Where.Line == 0)
-      return "is judged unreachable: the code before it always jumps or "
-             "returns";
+      return "is judged unreachable: a constant test or a jump always skips it";
     return Spot.Obstacle.Callee.empty()
                ? formatv("is judged unreachable: the test on line {0} always "
                          "goes the other way",

@@ -18,6 +18,14 @@ __global__ void parent(float *Out) {
   __stcs(Out, __ldcs(Out));
 }
 
+template <bool> struct OnlyIf {};
+template <> struct OnlyIf<true> {
+  using Type = int;
+};
+template <class Body>
+typename OnlyIf<__nv_is_extended_device_lambda_closure_type(Body)>::Type
+onDevice(Body);
+
 int hostOnly();
 __host__ __device__ int both() { return hostOnly(); }
 __device__ auto deduced(float *Out) { return __ldcs(Out); }

@@ -137,3 +137,29 @@ struct Counting : thrust::device_malloc_allocator<float> {
   }
   void deallocate(pointer, size_t count) { live -= count; }
 };
+
+// An argument says which kind of memory it is.
+// RUN: %exits 1 cudaleak check %s -- -std=c++17 -isystem %cuda_include/cccl \
+// RUN:   | FileCheck %s --check-prefix=KIND
+struct Source {
+  virtual ~Source() = default;
+  virtual void *take(size_t size, bool isPinned) = 0;
+};
+
+struct EitherSource : Source {
+  void *take(size_t size, bool isPinned) override {
+    void *block;
+    if (isPinned)
+      CHECK(cudaMallocHost(&block, size));
+    else
+      CHECK(cudaMalloc(&block, size));
+    return block;
+  }
+};
+
+void losesBoth(Source &source) {
+  // KIND: warning: device memory 'weights' is never released
+  void *weights = source.take(8, false); // expect: unreleased-resource
+  // KIND: warning: pinned host memory 'staging' is never released
+  void *staging = source.take(8, true); // expect: unreleased-resource
+}

@@ -168,3 +168,23 @@ CUresult timeNothing(size_t count, void (*work)()) {
 
 static void idle() {}
 CUresult timeIdle(size_t count) { return timeEach(count, idle); }
+
+// What a cache retains on demand is not for its first user to give back.
+class Contexts {
+  CUcontext known[8] = {};
+
+public:
+  CUcontext of(CUdevice device) {
+    if (!known[device] &&
+        cuDevicePrimaryCtxRetain(&known[device], device) != CUDA_SUCCESS)
+      throw std::runtime_error("no context");
+    return known[device];
+  }
+};
+
+struct Uploader {
+  Uploader(Contexts &all, CUdevice device) {
+    if (cuCtxSetCurrent(all.of(device)) != CUDA_SUCCESS)
+      throw std::runtime_error("bad context");
+  }
+};

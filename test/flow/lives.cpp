@@ -190,3 +190,121 @@ void initLibrary() {
   CHECK(cudaMalloc(&lookupTable, 64)); // expect: unreleased-member
 }
 void shutDownLibrary() { cudaStreamDestroy(workStream); }
+
+// Each path puts the handle in one of two fields.
+class Transfers : NoCopies {
+  cudaStream_t upward = nullptr, downward = nullptr;
+
+public:
+  void open(bool isUpward) {
+    cudaStream_t stream;
+    CHECK(cudaStreamCreate(&stream)); // expect: unreleased-member
+    if (isUpward)
+      upward = stream;
+    else
+      downward = stream;
+  }
+  ~Transfers() { cudaStreamDestroy(downward); }
+};
+
+// The only release is for the other kind of memory.
+class Pixels : NoCopies {
+  void *data = nullptr;
+  bool isPinned;
+
+public:
+  explicit Pixels(bool pins) : isPinned(pins) {
+    if (pins)
+      CHECK(cudaMallocHost(&data, 64)); // expect: unreleased-member
+    else
+      data = malloc(64);
+  }
+  void adopt(void *block) { data = block; }
+  ~Pixels() {
+    if (!isPinned)
+      free(data);
+  }
+};
+
+// A function that compares with what it last set is called more than once.
+class Ring : NoCopies {
+  void *slots[2] = {};
+  int slotSize = 0;
+
+  void release() {
+    for (void *&slot : slots) {
+      cudaFree(slot);
+      slot = nullptr;
+    }
+  }
+
+public:
+  void reshape(int size) {
+    if (size == slotSize)
+      return;
+    for (void *&slot : slots)
+      CHECK(cudaMalloc(&slot, size)); // expect: unreleased-member
+    slotSize = size;
+  }
+  void releaseAndReshape(int size) {
+    if (size == slotSize)
+      return;
+    release();
+    for (void *&slot : slots)
+      CHECK(cudaMalloc(&slot, size));
+    slotSize = size;
+  }
+  void fillOnce() {
+    if (slotSize != 0)
+      return;
+    for (void *&slot : slots)
+      CHECK(cudaMalloc(&slot, 64));
+    slotSize = 64;
+  }
+  ~Ring() { release(); }
+};
+
+// A copy only borrows, but what the target owned is lost.
+class Plane {
+  void *data = nullptr;
+  bool owns = true;
+
+public:
+  Plane() { CHECK(cudaMalloc(&data, 64)); }
+  Plane(const Plane &other) : data(other.data), owns(false) {}
+  Plane &operator=(const Plane &other) {
+    owns = false;
+    data = other.data; // expect: unreleased-member
+    return *this;
+  }
+  ~Plane() {
+    if (owns)
+      cudaFree(data);
+  }
+};
+
+// That a member can be resized does not say that `allocate` runs twice.
+class Counters : NoCopies {
+  void *values = nullptr;
+
+public:
+  void resize(int size) {
+    cudaFree(values);
+    CHECK(cudaMalloc(&values, size));
+  }
+  ~Counters() { cudaFree(values); }
+};
+
+class Lattice : NoCopies {
+  Counters counters;
+  void *tokens = nullptr;
+
+  void allocate() {
+    counters.resize(8);
+    CHECK(cudaMalloc(&tokens, 64));
+  }
+
+public:
+  Lattice() { allocate(); }
+  ~Lattice() { cudaFree(tokens); }
+};

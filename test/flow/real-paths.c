@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define UNLIKELY(test) __builtin_expect(!!(test), 0)
@@ -126,4 +127,83 @@ void closePlane(struct Plane *plane) {
   if (plane->pixels)
     plane->pixels = NULL;
   poolFree(plane);
+}
+
+// The last pass of the loop closes what the first opens.
+void recordsSteps(cudaStream_t stream, int steps, void *data) {
+  cudaGraph_t graph;
+  for (int step = 0; step < steps; ++step) {
+    if (step == 0)
+      cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    cudaMemsetAsync(data, step, 8, stream);
+    if (step == steps - 1 && !cudaStreamEndCapture(stream, &graph))
+      cudaGraphDestroy(graph);
+  }
+}
+
+// Formatting text does not fail.
+int labels(char *text, int number) {
+  void *block;
+  if (cudaMalloc(&block, 8))
+    return -1;
+  if (snprintf(text, 16, "%d", number) < 0)
+    return -1;
+  cudaFree(block);
+  return 0;
+}
+
+// The summary of `mapSurface` is too brief to say that it needs an `id`.
+struct Surface {
+  cudaGraphicsResource_t shared;
+  int id, width, height, depth, format, layers, levels, samples, usage;
+};
+
+static int mapSurface(struct Surface *surface) {
+  if (!surface->id || !surface->width || !surface->height || !surface->depth ||
+      !surface->format || !surface->layers || !surface->levels ||
+      !surface->samples || !surface->usage)
+    return -1;
+  return cudaGraphicsMapResources(1, &surface->shared, 0) ? -1 : 0;
+}
+
+static void unmapSurface(struct Surface *surface) {
+  if (surface->id)
+    cudaGraphicsUnmapResources(1, &surface->shared, 0);
+}
+
+void draws(struct Surface *surface) {
+  if (mapSurface(surface))
+    return;
+  cudaDeviceSynchronize();
+  unmapSurface(surface);
+}
+
+void drawsOrLeaves(struct Surface *surface) {
+  if (mapSurface(surface)) // expect: unguarded-context
+    return;
+  if (cudaDeviceSynchronize())
+    return;
+  unmapSurface(surface);
+}
+
+// A null result says that nothing was mapped.
+static void *pixelsOf(cudaGraphicsResource_t shared) {
+  void *pixels = NULL;
+  size_t size;
+  if (cudaGraphicsMapResources(1, &shared, 0))
+    return NULL;
+  if (cudaGraphicsResourceGetMappedPointer(&pixels, &size, shared)) {
+    cudaGraphicsUnmapResources(1, &shared, 0);
+    return NULL;
+  }
+  return pixels;
+}
+
+int clears(cudaGraphicsResource_t shared) {
+  void *pixels = pixelsOf(shared);
+  if (!pixels)
+    return -1;
+  cudaMemset(pixels, 0, 64);
+  cudaGraphicsUnmapResources(1, &shared, 0);
+  return 0;
 }

@@ -101,6 +101,11 @@ public:
   /// The functions, this one or callees, that leave this scope open although
   /// their own code suggests that they should close it.
   llvm::SmallVector<const Function *, 0> LeftOpenBy;
+  /// The inputs that a callee tests before it acquires, of which its summary
+  /// says nothing.
+  llvm::SmallVector<const Term *, 0> Unsaid;
+  /// For a scope, how many effects came before it was last closed.
+  size_t UndoTime = 0;
   /// How many effects, and changes of device or context, came before it.
   size_t Time = 0;
   unsigned Epoch = 0;

@@ -277,8 +277,12 @@ CallResult Application::apply() {
     translate(S.Address);
     NewValues.push_back(translate(S.New));
   }
-  for (auto [From, To] : llvm::zip_equal(Callee.Handovers, Adopted))
+  for (auto [From, To] : llvm::zip_equal(Callee.Handovers, Adopted)) {
     To->Key = translate(From.Key);
+    for (const Term *Input : From.Unsaid)
+      if (const Term *Own = translate(Input).only(); Own && Own->isInput())
+        To->Unsaid.push_back(Own);
+  }
   for (const Term *Input : Callee.Invoked)
     for (auto [Guard, T] : translate(Input))
       if (T->isInput() && !llvm::is_contained(Run.Invoked, T))

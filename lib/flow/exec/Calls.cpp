@@ -5,12 +5,13 @@
 #include "flow/exec/Application.h"
 #include "flow/exec/Contract.h"
 #include "flow/exec/Escapes.h"
+#include "llvm/Support/xxhash.h"
 
 namespace cudaleak::flow {
 
 /// How many functions that take a callback are entered inside each other.
 static constexpr unsigned MaxInlineDepth = 8;
-static constexpr size_t MaxSmallCalleeTests = 8;
+static constexpr size_t MaxSmallCalleeTests = 8, MaxTinyCalleeTests = 1;
 
 /// Runs the body of a function that calls its argument.
 /// Ex) withDevice(1, [&] { cudaFree(Buffer); });
@@ -112,16 +113,33 @@ static CallResult runUnknown(Interpreter &Machine, const Term *Callee,
   return Got;
 }
 
+/// The paths on which the arguments of a call allow \p C, which is of its
+/// callee's summary.
+static Cond allowedBy(Algebra &Alg, llvm::ArrayRef<Value> Args, Cond C,
+                      llvm::DenseMap<const void *, Cond> &Done) {
+  if (C.isConstant())
+    return C;
+  if (const auto Old = Done.find(C.key()); Old != Done.end())
+    return Old->second;
+  const Variable &V = C.top();
+  const Cond High = allowedBy(Alg, Args, C.high(), Done),
+             Low = allowedBy(Alg, Args, C.low(), Done);
+  const bool IsArgument = High != Low && V.Subject->K == Term::Param &&
+                          static_cast<size_t>(V.Subject->Imm) < Args.size();
+  return Done[C.key()] =
+             IsArgument
+                 ? Alg.less(Args[V.Subject->Imm], V.Bound).select(High, Low)
+                 : High | Low;
+}
+
 /// Adds a handle that an unknown one of some allocators hands out.
 static void acquireBy(Interpreter &Machine, const Contract &Terms, op::Call I,
                       llvm::ArrayRef<Value> Args, CallResult &Got) {
   Algebra &Alg = Machine.Run.Alg;
-  const Trace *Origin =
-      Machine.Stack.trace(Machine.Stack.place(I.At), Terms.Gives->Origin);
-  Acquisition &R =
-      Machine.States.create(*Terms.Gives->Of, Origin, /*HasHandle=*/true);
-  R.IsVague = true;
-  R.KeyOf = Terms.Gives->KeyOf;
+  auto OriginOf = [&](const Summary::Handover &H) {
+    return Machine.Stack.trace(Machine.Stack.place(I.At), H.Origin);
+  };
+  const Trace *Origin = OriginOf(*Terms.Gives);
   Cond Succeeds = Cond::always();
   if (Terms.Success) {
     const Term *Status = Alg.symbol(Term::SetupStatus, Sort::Status, Origin);
@@ -132,12 +150,30 @@ static void acquireBy(Interpreter &Machine, const Contract &Terms, op::Call I,
                      : Value::select(Succeeds, Alg.zero(),
                                      Alg.symbol(Term::Opaque, I.Type));
   }
-  Machine.States.acquire(R, Machine.Flow.running() & Succeeds);
+  Value Handle;
+  Cond Rest = Cond::always();
+  auto Acquire = [&](const Summary::Handover &H, Cond When) {
+    if (!When)
+      return;
+    Acquisition &R =
+        Machine.States.create(*H.Of, OriginOf(H), /*HasHandle=*/true);
+    R.IsVague = true;
+    R.KeyOf = H.KeyOf;
+    Machine.States.acquire(R, Machine.Flow.running() & Succeeds & When);
+    Handle.add(When, R.Handle);
+    Rest -= When;
+  };
+  // Ex) Allocator->allocate(Size, /*IsPinned=*/false)
+  llvm::DenseMap<const void *, Cond> Done;
+  for (const Summary::Handover *H : Terms.OrGives)
+    Acquire(*H, (Rest & allowedBy(Alg, Args, H->Acquired, Done)) -
+                    allowedBy(Alg, Args, Terms.Gives->Acquired, Done));
+  Acquire(*Terms.Gives, Rest);
   if (Terms.Through)
-    Machine.Cells.store(Args[*Terms.Through], R.Handle, Sort::Pointer, Succeeds,
+    Machine.Cells.store(Args[*Terms.Through], Handle, Sort::Pointer, Succeeds,
                         /*IsStep=*/false, Origin);
   else
-    Got.Result = R.Handle;
+    Got.Result = Handle;
 }
 
 /// Runs a call through an interface whose target is not known.
@@ -178,6 +214,15 @@ static bool endsBase(const Interpreter &Machine, const Function &Callee,
          llvm::is_contained(recordOf(Machine.Run.F).Bases, recordOf(Callee).Id);
 }
 
+static bool isAffordable(const Summary &S, Detail Level) {
+  if (Level < Detail::SmallCallees || S.Tests.size() <= MaxTinyCalleeTests)
+    return true;
+  return S.Tests.size() <= MaxSmallCalleeTests &&
+         (Level == Detail::SmallCallees || !S.Handovers.empty() ||
+          llvm::any_of(S.Effects,
+                       [](const Effect &E) { return E.Of != nullptr; }));
+}
+
 /// Runs one of the functions that a call may reach.
 static CallResult runTarget(Interpreter &Machine, const Term *Callee,
                             op::Call I, const Value &Closure,
@@ -186,8 +231,7 @@ static CallResult runTarget(Interpreter &Machine, const Term *Callee,
   if (Callee->K == Term::Function && !I.has(CallVirtual)) {
     const Function *F = Machine.Others.definition(Callee->function());
     const Summary *S = F ? Machine.Others.summary(*F) : nullptr;
-    if (S && (Machine.Level < Detail::SmallCallees ||
-              S->Tests.size() <= MaxSmallCalleeTests)) {
+    if (S && isAffordable(*S, Machine.Level)) {
       auto Passed = llvm::to_vector<6>(Args);
       // A function pointer or a std::function may hold a lambda or may not.
       if (I.isIndirect() && F->is(Function::HasThis))
@@ -201,6 +245,9 @@ static CallResult runTarget(Interpreter &Machine, const Term *Callee,
     Why = endsBase(Machine, Callee->function(), Args) ? Reason::BaseDestructor
           : F                                         ? Reason::ComplexCallee
                                                       : Reason::NoBody;
+    // Ex) if (isTracing()) push(); ... if (isTracing()) pop();
+    if (S && Args.empty() && I.Type == Sort::Bool && I.Query == 0)
+      I.Query = static_cast<int64_t>(llvm::xxh3_64bits(F->Name) << 1);
     if (F && I.At && Machine.Stack.depth() == 0)
       Machine.Run.OpaqueCalls.push_back(Machine.Stack.place(I.At));
   }

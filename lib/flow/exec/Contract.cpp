@@ -7,7 +7,7 @@
 
 namespace cudaleak::flow {
 
-/// Fills in the first three fields, if \p H is handed out and not kept.
+/// Fills in how, if \p H is handed out and not kept.
 static bool handsOut(const Function &F, const Summary &S,
                      const Summary::Handover &H, Contract &Into) {
   if (!H.Handle || H.Anchor || H.IsLazy || H.GivenUp == H.Live ||
@@ -24,16 +24,26 @@ static bool handsOut(const Function &F, const Summary &S,
   if (Through && F.is(Function::ReturnsValue) && F.Result != Sort::Status &&
       F.Result != Sort::Bool && F.Result != Sort::Signed)
     return false;
-  Into = {&H, Through};
+  Into = {.Gives = &H, .Through = Through};
   if (Through && F.is(Function::ReturnsValue))
     Into.Success = F.Result == Sort::Bool;
   return Through || S.Result.is(H.Handle);
 }
 
 Contract contractOf(const Function &F, const Summary &S) {
-  for (const Summary::Handover &H : S.Handovers)
-    if (Contract Found; handsOut(F, S, H, Found))
-      return Found;
+  std::optional<Contract> First;
+  for (const Summary::Handover &H : S.Handovers) {
+    Contract Found;
+    if (!handsOut(F, S, H, Found))
+      continue;
+    if (!First)
+      First = Found;
+    else if (Found.Through == First->Through &&
+             H.Of->Id != First->Gives->Of->Id)
+      First->OrGives.push_back(&H);
+  }
+  if (First)
+    return *First;
   const auto Release = llvm::find_if(S.Effects, [](const Effect &E) {
     return E.K == Effect::Release && E.isCleanup() && E.Of &&
            E.On->K == Term::Param;

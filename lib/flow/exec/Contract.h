@@ -13,6 +13,8 @@ namespace cudaleak::flow {
 struct Contract {
   /// The handle that the function hands out, and of which it keeps no copy.
   const Summary::Handover *Gives = nullptr;
+  /// Those of other kinds that it hands out instead, on some paths.
+  llvm::SmallVector<const Summary::Handover *, 0> OrGives;
   /// The parameter that it is written through. Nothing if it is the result.
   std::optional<unsigned> Through;
   /// For such a parameter, the result that says that it was. Nothing if it

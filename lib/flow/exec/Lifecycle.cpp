@@ -361,6 +361,7 @@ void Lifecycle::undo(Effect E, const Value &Key) {
     if (!Closed)
       continue;
     R.Releases.push_back({Closed, E.At});
+    R.UndoTime = Book.Effects.size();
     if (E.Timing == ReleaseMode::Now)
       R.Released |= Closed;
     R.Live -= Closed;

@@ -171,9 +171,16 @@ static const Term *elementOf(const Ledger &Book, const Term *Released) {
 static void assumeFurtherReleases(Interpreter &Machine, Cond When,
                                   size_t FirstEffect, bool RanOnce) {
   Ledger &Book = Machine.Run.Book;
+  // Ex) if (I == N - 1) cudaStreamEndCapture(Stream, &Graph);
+  for (Acquisition &R : Book.Acquisitions)
+    if (R.UndoTime > FirstEffect && !R.Released.meets(When) &&
+        Machine.Run.withoutFailure(R.Released))
+      R.giveUp(When, {Reason::LaterPass, R.Releases.back().At});
   for (size_t I = FirstEffect, End = Book.Effects.size(); I < End; ++I) {
     const Effect E = Book.Effects[I];
-    const Cause Because{Reason::LaterPass, E.At};
+    // Those that are passed on are given up for the same reason as the first.
+    const Cause Because =
+        E.isEscape() ? Cause{E.Why, E.At} : Cause{Reason::LaterPass, E.At};
     auto EscapeElements = [&](const Term *Array, uint64_t Part) {
       Machine.States.perform({.K = Effect::EscapeElements,
                               .Why = Because.Why,

@@ -23,6 +23,8 @@ enum class Detail : uint8_t {
   Coarse,
   /// A callee whose summary makes many tests counts as having no body.
   SmallCallees,
+  /// So does one that makes a few, unless it acquires or releases.
+  TinyCallees,
   /// Paths are dropped when there are too many to tell apart.
   SomePaths,
 };

@@ -34,6 +34,7 @@ struct Summary {
     const Trace *Release = nullptr;
     llvm::StringRef Name;
     llvm::SmallVector<const Function *, 0> LeftOpenBy;
+    llvm::SmallVector<const Term *, 0> Unsaid;
     bool IsLazy = false, IsVague = false, HasHiddenTests = false;
     Reach Named;
     llvm::SmallVector<KeyUse, 0> KeyOf;

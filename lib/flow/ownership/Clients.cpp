@@ -87,6 +87,22 @@ public:
                      : Run->withoutFailure(Lost);
   }
 
+  /// The paths on which a second call of the opener overwrites \p H, if none
+  /// sees to it.
+  Cond overwrites(const Holding &H) const {
+    const Acquisition *R = acquisitionOf(*Run, H);
+    if (!R || !R->Releases.empty() || R->givenUp() || R->lent() || R->Swept)
+      return {};
+    Cond Refilled;
+    for (const Acquisition &Next : Run->Book.Acquisitions)
+      if (&Next != R && Next.Origin->Inner == H.Origin)
+        Refilled |= Next.owed();
+    const Cond Lost = Run->withoutFailure(
+        (R->owed() & Refilled & Run->Returns) -
+        Run->reachable(/*SharedObjectsLive=*/true).lookup(R->Handle));
+    return Lost.dependsOn(isWidenedTest) ? Cond() : Lost;
+  }
+
   std::shared_ptr<const Execution> Run;
 
 private:
@@ -185,6 +201,13 @@ static std::optional<Call> teardownOf(const Holding &H,
       llvm::is_contained(Verdict.Of->Destroyers, Verdict.By) &&
       Verdict.By->Summarised && Verdict.By->Of->Params.size() == 1)
     return Call{Verdict.By, 0};
+  // Ex) ~Buffer() { if (!IsPinned) free(Data); }
+  if (Verdict.What == Custody::Kind::Unknown &&
+      Verdict.Why == Reason::MisfitRelease && Verdict.Of &&
+      Verdict.By->Summarised && Verdict.By->Of->is(Function::Destructor) &&
+      H.Slots.size() == 1 && H.NumInner == 0 && H.IsInSubject &&
+      H.IsAtKnownIndex && !H.IsVague)
+    return Call{Verdict.By, 0};
   if (Verdict.What != Custody::Kind::Released || !Verdict.Of ||
       H.Slots.size() > 1 || H.NumInner > 0 || H.IsKeyed || H.IsPooled ||
       H.IsVague || !H.IsAtKnownIndex || H.Slots[0].IsBehindPointer ||
@@ -206,6 +229,26 @@ static std::optional<Call> teardownOf(const Holding &H,
              : std::nullopt;
 }
 
+/// The order "open, open".
+static std::optional<Remnant> playTwice(const Accesses &Index,
+                                        const Conduct &Opener, const Holding &H,
+                                        const Custody &Verdict) {
+  const Function &F = *Opener.Of;
+  if (!H.IsRepeated || H.root() || H.IsPooled ||
+      Verdict.What != Custody::Kind::Released ||
+      (F.is(Function::HasThis) && !F.is(Function::Public)))
+    return std::nullopt;
+  const llvm::TimeTraceScope Timed("Replay", F.Name);
+  Client By(Index, Opener, {}, H);
+  const Cond Lost = By.play(Call{&Opener, F.is(Function::HasResultSlot)})
+                        ? By.overwrites(H)
+                        : Cond();
+  if (!Lost || By.Run->overflowed())
+    return std::nullopt;
+  return Remnant{
+      .Of = &H, .Last = &F, .Run = By.Run, .When = Lost, .IsOverwritten = true};
+}
+
 std::vector<Remnant> playClients(const Accesses &Index, const Conduct &Opener,
                                  llvm::ArrayRef<Custody> Custodies) {
   std::vector<Remnant> Result;
@@ -222,6 +265,10 @@ std::vector<Remnant> playClients(const Accesses &Index, const Conduct &Opener,
   std::vector<Played> All;
 
   for (auto [H, Verdict] : llvm::zip_equal(Opener.Holdings, Custodies)) {
+    if (std::optional<Remnant> Lost = playTwice(Index, Opener, H, Verdict)) {
+      Result.push_back(std::move(*Lost));
+      continue;
+    }
     const std::optional<Call> Last = teardownOf(H, Verdict);
     if (!Last)
       continue;

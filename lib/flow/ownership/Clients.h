@@ -23,6 +23,8 @@ struct Remnant {
   std::shared_ptr<const Execution> Run;
   Cond When;
   bool NeedsFailure = false;
+  /// The last function is the opener again.
+  bool IsOverwritten = false;
 };
 
 /// \param Custodies One for each holding of \p Opener.

@@ -447,8 +447,17 @@ static Custody custodyOfSlot(const Accesses &Index, const Holding &H,
   if (const Conduct *Loose = Verdict && Verdict->What == Kind::Forgotten
                                  ? looseRelease(Q, Users)
                                  : nullptr;
-      Loose && !Q.releases(*Loose))
-    return Q.unknown(Reason::MisfitRelease, Loose);
+      Loose && !Q.releases(*Loose)) {
+    Custody Result =
+        Q.unknown(Reason::MisfitRelease, Verdict->By ? Verdict->By : Loose);
+    Result.Of =
+        llvm::none_of(Users,
+                      [&](const Conduct *Each) { return Q.releases(*Each); })
+            ? Verdict->Of
+            : nullptr;
+    Result.Shown = Loose->Of;
+    return Result;
+  }
   return Verdict.value_or(Q.unknown(Reason::NoTeardown));
 }
 

@@ -108,11 +108,23 @@ static const Memory::Cell *appendedCell(const Execution &Run,
   return nullptr;
 }
 
+/// Whether a field that the function sets decides if it acquires \p R.
+/// Ex) if (Size == Capacity) return; Capacity = Size;
+static bool expectsEarlierCall(const Execution &Run, const Acquisition &R,
+                               Cond Left) {
+  const Cond Decides = R.Acquired.assumingNo(AnyFailure)
+                           .restrict(Run.exits().succeeding(Run.Returns));
+  return Decides.dependsOn([&](const Variable &V) {
+    return V.Subject->anyPart([&](const Term &T) {
+      return T.K == Term::Initial && T.isInput() &&
+             T.A->object() == Run.subject() &&
+             !Run.Mem.read(T.A, T.Of).is(&T).meets(Left);
+    });
+  });
+}
+
 static std::optional<Holding> holdingOf(const Execution &Run,
-                                        const Acquisition &R) {
-  const Cond Left = leftAtEnd(Run, R);
-  if (!Left)
-    return std::nullopt;
+                                        const Acquisition &R, Cond Left) {
   Holding H{.Of = R.Of,
             .Origin = R.Origin,
             .Anchor = R.Anchor,
@@ -171,14 +183,40 @@ static std::optional<Holding> holdingOf(const Execution &Run,
         H.Slots[0].Path.size() <= H.NumInner || R.Enclosed.meets(Left))
       return std::nullopt;
   }
+  H.IsRepeated = R.Handle && H.IsInSubject && H.NumInner == 0 &&
+                 !Run.F.is(Function::Constructor | Function::Assignment) &&
+                 expectsEarlierCall(Run, R, Left);
   return H;
+}
+
+/// Divides \p Left if each path puts the handle in just one of several fields.
+/// Ex) (IsInput ? Source : Target) = Buffer;
+static llvm::SmallVector<Cond, 2> byField(const Execution &Run,
+                                          const Acquisition &R, Cond Left) {
+  if (R.Fields.size() < 2)
+    return {Left};
+  llvm::SmallMapVector<const Field *, Cond, 2> Paths;
+  for (const Term *Cell : cellsOf(Run, R, Left))
+    Paths[Run.Names.fieldOf(Cell)] |=
+        Left & Run.Mem.read(Cell, Sort::Pointer).is(R.Handle);
+  llvm::SmallVector<Cond, 2> Parts;
+  Cond Seen;
+  for (auto [Part, When] : Paths) {
+    if (!When || When.meets(Seen))
+      return {Left};
+    Seen |= When;
+    Parts.push_back(When);
+  }
+  return Parts.size() > 1 ? Parts : llvm::SmallVector<Cond, 2>{Left};
 }
 
 std::vector<Holding> holdingsOf(const Execution &Run) {
   std::vector<Holding> Result;
   for (const Acquisition &R : Run.Book.Acquisitions)
-    if (std::optional<Holding> H = holdingOf(Run, R))
-      Result.push_back(std::move(*H));
+    if (const Cond Left = leftAtEnd(Run, R))
+      for (const Cond Part : byField(Run, R, Left))
+        if (std::optional<Holding> H = holdingOf(Run, R, Part))
+          Result.push_back(std::move(*H));
   return Result;
 }
 

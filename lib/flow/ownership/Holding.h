@@ -32,6 +32,8 @@ struct Holding {
   /// The function hands it out, and at other times takes one from the slot
   /// instead.
   bool IsPooled = false;
+  /// The function reckons with having been called before.
+  bool IsRepeated = false;
   /// The globals whose tests decide whether it is acquired.
   llvm::SmallVector<const Global *, 0> Guards;
   /// Where it is added to a global container, if each call adds one.

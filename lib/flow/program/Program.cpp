@@ -97,7 +97,7 @@ std::unique_ptr<FunctionResult> Program::analyze(const Function &F,
   Own.Of = &F;
   std::unique_ptr<FunctionResult> Observed;
   for (const Detail Level : {Detail::Full, Detail::Coarse, Detail::SmallCallees,
-                             Detail::SomePaths}) {
+                             Detail::TinyCallees, Detail::SomePaths}) {
     if (!Matters && Level != Detail::Full && Level != Detail::SmallCallees)
       continue;
     const size_t Budget = !Matters                ? 1

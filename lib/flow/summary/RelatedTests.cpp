@@ -70,18 +70,31 @@ static void giveUpOnCompanions(const Execution &Run, Acquisition &R,
   if (!Lost.dependsOn(IsCompanion) || !safePaths(Run, R))
     return;
   Cond Doubted = releasedIfOtherwise(Run, R, Lost, IsCompanion);
+  // A negative number says that the call has failed. If it gives no handle, so
+  // does a null pointer.
+  auto FirstGood = [&](const Term *T) {
+    return !R.Handle && T->Of == Sort::Pointer ? 1 : 0;
+  };
   llvm::SmallSetVector<const Term *, 2> Tested;
   Lost.forEachTest([&](const Variable &V) {
-    if (IsCompanion(V) && V.Bound <= 0 && V.Subject->K != Term::Arith)
+    if (IsCompanion(V) && V.Bound <= FirstGood(V.Subject) &&
+        V.Subject->K != Term::Arith)
       Tested.insert(V.Subject);
   });
   for (const Term *T : Tested)
-    Doubted |= Lost & Run.Alg.less(T, 0);
+    Doubted |= Lost & Run.Alg.less(T, FirstGood(T));
   R.giveUp(Doubted, {Reason::Companion, R.Origin});
 }
 
 void giveUpOnRelatedTests(const Execution &Run, Acquisition &R, Cond Lost) {
   giveUpOnCompanions(Run, R, Lost);
+  // Ex) A long `map()` that fails if `Id` is 0, and an `unmap()` that then does
+  // nothing.
+  R.giveUp(releasedIfOtherwise(Run, R, Lost,
+                               [&](const Variable &V) {
+                                 return llvm::is_contained(R.Unsaid, V.Subject);
+                               }),
+           {Reason::HiddenTests, R.Origin});
   if (!R.Handle)
     return R.giveUp(releasedIfOtherwise(Run, R, Lost, isWidenedTest),
                     {Reason::WidenedCondition, R.Origin});

@@ -26,13 +26,32 @@ constexpr unsigned MaxWithheldDepth = 4;
 constexpr size_t MaxWithheld = 4;
 
 /// Ex) if (!Workspace) cudaMalloc(&Workspace, Size);
-bool isAcquiredOnDemand(const Acquisition &R, Cond Exits, bool IsGlobal) {
-  return R.Acquired.restrict(Exits).dependsOn([&](const Variable &V) {
+bool isAcquiredOnDemand(const Execution &Run, const Acquisition &R, Cond Exits,
+                        bool IsGlobal) {
+  // A test that only leads to an earlier failure asks for nothing.
+  const Cond Succeeds = Run.withoutFailure(Exits);
+  const Cond Asked = Succeeds && !IsGlobal
+                         ? Run.withoutFailure(R.Acquired).restrict(Succeeds)
+                         : R.Acquired.restrict(Exits);
+  return Asked.dependsOn([&](const Variable &V) {
     return V.Otherwise == NoFailure &&
            (IsGlobal ||
             (V.Subject->K == Term::Initial && V.Subject->Of != Sort::Signed &&
              V.Subject->Of != Sort::Unsigned));
   });
+}
+
+/// Whether a registration is made only if some state asks for it, and changes
+/// that state. Ex) if (!Context) cuDevicePrimaryCtxRetain(&Context, Device);
+bool isRegisteredOnDemand(const Execution &Run, const Acquisition &R) {
+  return !R.Handle && !R.isScope() &&
+         R.Acquired.dependsOn([&](const Variable &V) {
+           const Term *State = V.Subject;
+           return V.Otherwise == NoFailure && State->K == Term::Initial &&
+                  State->isInput() &&
+                  !Run.exits().succeeding(
+                      R.Live & Run.Mem.read(State->A, State->Of).is(State));
+         });
 }
 
 /// Ex) cudaHostRegister(Region->Host, Size, 0);
@@ -149,7 +168,7 @@ void Summarizer::chooseHandovers() {
     const bool IsGlobal =
         R.Holder && Run.Names.globalOf(R.Holder) && !Passed.contains(R.Handle);
     const bool IsOnDemand = (IsGlobal || InFields.contains(R.Handle)) &&
-                            isAcquiredOnDemand(R, Exits, IsGlobal);
+                            isAcquiredOnDemand(Run, R, Exits, IsGlobal);
     if ((IsGlobal || IsOnDemand || R.IsLazy) &&
         (IsBrief || R.Origin->isDeeperThan(MaxLazyDepth)) &&
         !Run.Result.is(R.Handle)) {
@@ -176,7 +195,9 @@ void Summarizer::chooseHandovers() {
         .GivenUp = (R.givenUp() | R.lent()) & Kept,
         .Name = R.Name,
         .LeftOpenBy = R.LeftOpenBy,
-        .IsLazy = R.IsLazy || (IsGlobal && IsOnDemand),
+        .Unsaid = R.Unsaid,
+        .IsLazy = R.IsLazy || (IsGlobal && IsOnDemand) ||
+                  isRegisteredOnDemand(Run, R),
         .IsVague = R.IsVague,
         .HasHiddenTests = R.HasHiddenTests ||
                           (R.Handle && R.Acquired.restrict(Exits).dependsOn(

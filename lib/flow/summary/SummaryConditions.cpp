@@ -19,7 +19,7 @@ namespace cudaleak::flow {
 static constexpr size_t MaxExactTests = 8;
 /// How many results that are not constants each get a path.
 static constexpr size_t MaxResults = 3;
-static constexpr size_t MaxSurvivalTests = 64;
+static constexpr size_t MaxSurvivalTests = 64, MaxUnsaid = 8;
 /// While a summary keeps fewer hidden tests, it shows the values of fields too.
 static constexpr size_t MaxTestsForFields = 6;
 
@@ -127,6 +127,12 @@ void Summarizer::forgetInputs() {
     return E.K == Effect::Use && onSuccess(E.When).dependsOn(IsForgotten);
   });
   for (Summary::Handover &R : S->Handovers) {
+    R.Acquired.forEachTest([&](const Variable &V) {
+      if (IsForgotten(V) && V.Subject->K == Term::Initial &&
+          R.Unsaid.size() < MaxUnsaid &&
+          !llvm::is_contained(R.Unsaid, V.Subject))
+        R.Unsaid.push_back(V.Subject);
+    });
     if (!onSuccess(R.Live).dependsOn(IsForgotten))
       continue;
     // An allocator's caller owes a release, whichever way the allocator went.

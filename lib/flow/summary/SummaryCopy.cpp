@@ -80,8 +80,11 @@ void Summarizer::freezeAll() {
   }
   for (Summary::Store &Store : S->Stores)
     Store.Address = freeze(Store.Address);
-  for (Summary::Handover &R : S->Handovers)
+  for (Summary::Handover &R : S->Handovers) {
     R.Handle = freeze(R.Handle);
+    for (const Term *&Input : R.Unsaid)
+      Input = freeze(Input);
+  }
   for (const Term *Input : Run.Invoked)
     S->Invoked.push_back(freeze(Input));
   llvm::sort(S->Tests, [](const Variable *L, const Variable *R) {

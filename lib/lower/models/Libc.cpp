@@ -74,6 +74,10 @@ std::optional<Reg> lowerCFunction(Builder &B, const Invocation &Call) {
       B.emit(op::Use{B.value(Arg), Call.At});
     return B.value(Args[0]);
   }
+  // They fail only on a wide character that has no encoding, or on 2 GB of
+  // text.
+  if (isOneOf(Name, {"snprintf", "vsnprintf"}) && Call.Callee->isExternC())
+    return lowerUnmodelled(B, Call), B.unknown(Sort::Unsigned);
   if (isOneOf(Name, {"exit", "_exit", "_Exit", "quick_exit"})) {
     if (Args[0].Source)
       markCode(B, *Args[0].Source);

@@ -23,10 +23,17 @@
 #define __NVCC__ 1
 #endif
 
-// Clang treats all lambdas alike.
-#define __nv_is_extended_device_lambda_closure_type(...) false
-#define __nv_is_extended_host_device_lambda_closure_type(...) false
-#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+// Clang treats all lambdas alike. The answer has to depend on the type, or
+// `enable_if_t` would be an error in a template.
+template <class> struct __cudaleak_never {
+  static const bool value = false;
+};
+#define __nv_is_extended_device_lambda_closure_type(...)                       \
+  (__cudaleak_never<__VA_ARGS__>::value)
+#define __nv_is_extended_host_device_lambda_closure_type(...)                  \
+  (__cudaleak_never<__VA_ARGS__>::value)
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...)         \
+  (__cudaleak_never<__VA_ARGS__>::value)
 
 // nvcc's min and max also work on the host, and on mixed types.
 #define CUDALEAK_MIN_MAX(Result, Left, Right)                                  \
