@@ -95,13 +95,13 @@ bool isAlwaysFull(const Accesses &Index, const Function &Filler,
 
 /// The part of \p Origin, an acquisition of \p Filler, that starts where the
 /// field is named.
-const Trace &namingCall(const Accesses &Index, const Conduct &Filler,
-                        const Trace &Origin) {
+const Trace *namingCall(const Accesses &Index, const Conduct &Filler,
+                        const Trace *Origin) {
   for (const Conduct *Each : Index.conducts(*Filler.Of->Parent))
     for (const Holding &H : Each->Holdings)
-      for (const Trace *T = &Origin; T; T = T->Inner)
+      for (const Trace *T = Origin; T; T = T->Inner)
         if (T == H.Origin && H.NumInner == 0)
-          return *T;
+          return T;
   return Origin;
 }
 
@@ -141,7 +141,7 @@ void checkRefill(const SlotFacts &In, const Refill &Again, Drafts &Out) {
     });
     if (!First && Fill && RunsFirst(*R))
       std::tie(First, FirstFiller) =
-          std::pair(&namingCall(In.Index, *R, *Fill->At), R);
+          std::pair(namingCall(In.Index, *R, Fill->At), R);
   }
   // A field that nothing releases is not owned, or is reported for that.
   if (!First ||

@@ -3,8 +3,8 @@
 /// Feeds command lines to the readers of nvcc's and GCC's options, and source
 /// text to the outline.
 
-#include "project/commands/Nvcc.h"
 #include "project/cache/Outline.h"
+#include "project/commands/Nvcc.h"
 #include "project/commands/Translate.h"
 
 using namespace cudaleak::project;

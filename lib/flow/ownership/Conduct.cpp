@@ -104,9 +104,7 @@ public:
            .Of = slotOf(T),
            .At = At,
            .To = To});
-    else if (T->isPart() && comesFromCaller(T))
-      add({.How = Exposes, .Of = Names.slotAt(T), .At = At});
-    else if (T->global())
+    else if ((T->isPart() && comesFromCaller(T)) || T->global())
       add({.How = Exposes, .Of = Names.slotAt(T), .At = At});
   }
 

@@ -68,7 +68,8 @@ SHAPES = [
     ),
     Shape(
         "std::vector<std::pair<int, TYPE>> NAME;",
-        "for (int i = 0; i < count; ++i) {\nTYPE made;\nGET(made);\n@NAME.emplace_back(i, made);\n}",
+        "for (int i = 0; i < count; ++i) {\nTYPE made;\nGET(made);\n"
+        "@NAME.emplace_back(i, made);\n}",
         "for (size_t i = 0; i < @NAME.size(); ++i) {\nPUT(@NAME[i].second)\n}",
         "@NAME.back().second",
         "@NAME.clear();",
