@@ -80,8 +80,7 @@ protected:
             [=](Inputs In) { return Apply(L.Actual(In), R.Actual(In)); }};
   }
 
-  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run is to be the
-  // same.
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): runs are to repeat.
   std::mt19937 Random{1};
   Algebra Alg;
   const Term *X = Alg.leaf(Term::Param, 0, nullptr, Sort::Signed);

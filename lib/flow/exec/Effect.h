@@ -18,7 +18,7 @@ struct Effect {
     EscapeElements, ///< Gives up on the handles in field Part of the array On.
     Drop,           ///< A container forgets some of the elements at On.
     Indexes,        ///< On becomes a key of the map in the slot Part.
-    Reset,          ///< Destroys the context On, or resets the device.
+    Reset,          ///< Destroys the context On, or the device if On is 0.
     Switch,         ///< Sets a switch to On.
     NeedsContext,   ///< A call needs a context, and none is pushed here.
     UsesContext,    ///< A call needs a context, and one may be.
