@@ -264,6 +264,21 @@ public:
   ~Ring() { release(); }
 };
 
+// So is one that tests a flag which it sets.
+class Lexicon : NoCopies {
+  void *entries = nullptr;
+  bool isLoaded = false;
+
+public:
+  void load(bool again) {
+    if (isLoaded && !again)
+      return;
+    CHECK(cudaMalloc(&entries, 64)); // expect: unreleased-member
+    isLoaded = true;
+  }
+  ~Lexicon() { cudaFree(entries); }
+};
+
 // A copy only borrows, but what the target owned is lost.
 class Plane {
   void *data = nullptr;

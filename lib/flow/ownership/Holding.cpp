@@ -118,7 +118,7 @@ static bool expectsEarlierCall(const Execution &Run, const Acquisition &R,
     return V.Subject->anyPart([&](const Term &T) {
       return T.K == Term::Initial && T.isInput() &&
              T.A->object() == Run.subject() &&
-             !Run.Mem.read(T.A, T.Of).is(&T).meets(Left);
+             !Run.withoutFailure(Run.Mem.read(T.A, T.Of).is(&T)).meets(Left);
     });
   });
 }
