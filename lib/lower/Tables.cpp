@@ -12,8 +12,6 @@ namespace cudaleak::lower {
 
 using namespace clang;
 
-static constexpr unsigned MaxParams = 24;
-
 static const FunctionProtoType *prototypeOf(const ValueDecl &D) {
   const QualType T = D.getType();
   return (T->isFunctionPointerType() ? T->getPointeeType() : T)
@@ -64,8 +62,8 @@ uint32_t Tables::takenBack(const ValueDecl &D, const RecordDecl &In) {
     return 0;
   uint32_t Params = 0;
   for (const QualType Given : handedOutBy(In))
-    for (auto [Number, Param] :
-         llvm::enumerate(Prototype->param_types().take_front(MaxParams)))
+    for (auto [Number, Param] : llvm::enumerate(
+             Prototype->param_types().take_front(Function::MaxHandleParams)))
       Params |= uint32_t{Whole.Ctx.hasSameUnqualifiedType(Given, Param)}
                 << Number;
   return Params;
@@ -103,7 +101,8 @@ Entry Tables::describe(const ValueDecl &D, const RecordDecl &In,
   if (!Result.HandsOut && Params == 0)
     return Result;
   for (auto [Number, Param] :
-       llvm::enumerate(prototypeOf(D)->param_types().take_front(MaxParams))) {
+       llvm::enumerate(prototypeOf(D)->param_types().take_front(
+           Function::MaxHandleParams))) {
     if (Params >> Number & 1)
       Result.IsBoxed |= isBoxed(Param, Whole.Types);
     else if (!Result.HandsOut || !Param->isPointerOrReferenceType() ||

@@ -141,7 +141,7 @@ static void acquireBy(Interpreter &Machine, const Contract &Terms, op::Call I,
   };
   const Trace *Origin = OriginOf(*Terms.Gives);
   Cond Succeeds = Cond::always();
-  if (Terms.Success) {
+  if (Terms.CanFail) {
     const Term *Status = Alg.symbol(Term::SetupStatus, Sort::Status, Origin);
     Succeeds = Alg.equals(Status, 0);
     Got.Result = I.Type == Sort::Bool ? Alg.boolean(Succeeds)

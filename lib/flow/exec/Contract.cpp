@@ -24,9 +24,9 @@ static bool handsOut(const Function &F, const Summary &S,
   if (Through && F.is(Function::ReturnsValue) && F.Result != Sort::Status &&
       F.Result != Sort::Bool && F.Result != Sort::Signed)
     return false;
-  Into = {.Gives = &H, .Through = Through};
-  if (Through && F.is(Function::ReturnsValue))
-    Into.Success = F.Result == Sort::Bool;
+  Into = {.Gives = &H,
+          .Through = Through,
+          .CanFail = Through && F.is(Function::ReturnsValue)};
   return Through || S.Result.is(H.Handle);
 }
 

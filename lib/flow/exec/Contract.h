@@ -17,9 +17,8 @@ struct Contract {
   llvm::SmallVector<const Summary::Handover *, 0> OrGives;
   /// The parameter that it is written through. Nothing if it is the result.
   std::optional<unsigned> Through;
-  /// For such a parameter, the result that says that it was. Nothing if it
-  /// always is.
-  std::optional<int64_t> Success;
+  /// For such a parameter, whether the result says if it was.
+  bool CanFail = false;
 
   /// The release of a parameter.
   const Effect *Takes = nullptr;

@@ -41,6 +41,14 @@ Replay::Replay(const Function &Subject, Callees &Others, Options Opts)
 
 Replay::~Replay() = default;
 
+llvm::SmallVector<Value> Replay::parameters() const {
+  llvm::SmallVector<Value> Args;
+  for (size_t I = 0; I < Run->F.Params.size(); ++I)
+    Args.push_back(Run->Alg.leaf(Term::Param, static_cast<int64_t>(I), nullptr,
+                                 Sort::Signed));
+  return Args;
+}
+
 Value Replay::call(const Function &F, const Summary &S,
                    llvm::ArrayRef<Value> Args, uint8_t Flags) {
   Run->Alg.diagram().allowSteps(StepsPerReplayedCall);

@@ -24,6 +24,8 @@ public:
   Replay(const Function &Subject, Callees &, Options);
   ~Replay();
 
+  /// An unknown argument for each of the subject's parameters.
+  llvm::SmallVector<Value> parameters() const;
   /// A path that throws is dropped, unless catchAll() follows.
   /// \param Flags CallFlags.
   Value call(const Function &, const Summary &, llvm::ArrayRef<Value> Args,

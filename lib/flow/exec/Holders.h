@@ -31,6 +31,11 @@ struct Slot {
     return nullptr;
   }
   explicit operator bool() const { return Root || field(); }
+  /// Whether one of its fields belongs to the struct with this identity.
+  bool leadsThrough(uint64_t Record) const {
+    return llvm::any_of(
+        Path, [&](const Field *Part) { return recordOf(*Part).Id == Record; });
+  }
   /// Whether \p Other, or a way that ends as it does, is the first \p Length
   /// steps of this one.
   bool endsLike(const Slot &Other, size_t Length) const;

@@ -43,10 +43,7 @@ public:
   play(const Conduct &Deallocate, const Entry &Takes) {
     const Execution &Run = Player.soFar();
     const Function &F = *Allocate.Of;
-    llvm::SmallVector<Value> Args;
-    for (const size_t I : llvm::seq(F.Params.size()))
-      Args.push_back(Run.Alg.leaf(Term::Param, static_cast<int64_t>(I), nullptr,
-                                  Sort::Signed));
+    llvm::SmallVector<Value> Args = Player.parameters();
     const std::optional<unsigned> Through =
         Gives.IsBoxed ? 0 : contractOf(F, *Allocate.Summarised).Through;
     Value Block = Player.call(F, *Allocate.Summarised, Args);

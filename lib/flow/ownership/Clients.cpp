@@ -36,10 +36,7 @@ public:
          const Holding &First)
       : First(*First.Slots[0].Path[0]),
         Player(*Opener.Of, Index.program(), Index.program().options()) {
-    llvm::SmallVector<Value> Args;
-    for (const size_t I : llvm::seq(Opener.Of->Params.size()))
-      Args.push_back(alg().leaf(Term::Param, static_cast<int64_t>(I), nullptr,
-                                Sort::Signed));
+    llvm::SmallVector<Value> Args = Player.parameters();
     if (From.HasDefaults)
       for (const Field &Part : Opener.Of->Parent->Fields)
         if (Part.StartsNull && recordOf(Part).Id == recordOf(this->First).Id)

@@ -80,11 +80,8 @@ struct Conduct : FunctionResult {
   }
   /// Likewise for one to a field of a struct, or to what is in such a field.
   const Access *findIn(uint16_t AnyOf, const Record &Owner) const {
-    return find(AnyOf, [&](const Access &A) {
-      return llvm::any_of(A.Of.Path, [&](const Field *Part) {
-        return recordOf(*Part).Id == Owner.Id;
-      });
-    });
+    return find(AnyOf,
+                [&](const Access &A) { return A.Of.leadsThrough(Owner.Id); });
   }
 };
 

@@ -268,10 +268,7 @@ private:
       const size_t Siblings =
           llvm::count_if(Each->Accesses, [&](const Access &A) {
             return (A.How & (Releases | Undoes)) && A.Resource &&
-                   A.Of.field() &&
-                   llvm::any_of(A.Of.Path, [&](const Field *Part) {
-                     return recordOf(*Part).Id == Own.Of->Id;
-                   });
+                   A.Of.field() && A.Of.leadsThrough(Own.Of->Id);
           });
       const bool Clears =
           Q.clears(*Each) && !Q.H.IsKeyed && !IsInSteps &&

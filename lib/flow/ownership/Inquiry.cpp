@@ -9,9 +9,7 @@ namespace cudaleak::flow {
 
 bool Inquiry::encloses(const Access &A) const {
   if (A.Record != 0)
-    return llvm::any_of(S.Path, [&](const Field *Part) {
-      return recordOf(*Part).Id == A.Record;
-    });
+    return S.leadsThrough(A.Record);
   if (!A.Of)
     return false;
   if (S.endsLike(A.Of, S.Path.size()))

@@ -60,11 +60,7 @@ static std::optional<Life> playLife(Program &Whole, const Conduct &Method,
       (Method.Summarised->Handovers.empty() && !F.is(Function::Constructor)))
     return std::nullopt;
   Replay Client(F, Whole, Whole.options());
-  llvm::SmallVector<Value> Args;
-  for (size_t I = 0; I < F.Params.size(); ++I)
-    Args.push_back(Client.soFar().Alg.leaf(Term::Param, static_cast<int64_t>(I),
-                                           nullptr, Sort::Signed));
-  Client.call(F, *Method.Summarised, Args);
+  Client.call(F, *Method.Summarised, Client.parameters());
   const size_t FirstConflict = Client.soFar().Book.Conflicts.size();
   Client.call(*Destroy.Of, *Destroy.Summarised,
               Value(Client.soFar().subject()));

@@ -87,10 +87,13 @@ static const Term *objectOf(const Acquisition &R) {
 /// Ex) if (cudaStreamCreate(&Pipe->Stream)) { cudaFree(Pipe->Input); return -1;
 /// }
 static Cond rolledBack(const Execution &Run, const Acquisition &R) {
+  const Term *Object = objectOf(R);
+  if (!Object)
+    return {};
   Cond Result;
   for (const Acquisition &Other : Run.Book.Acquisitions)
-    if (&Other != &R && objectOf(R) && objectOf(Other) == objectOf(R) &&
-        Other.Released && !Run.exits().succeeding(Other.Released))
+    if (&Other != &R && objectOf(Other) == Object && Other.Released &&
+        !Run.exits().succeeding(Other.Released))
       Result |= Other.Released &
                 Run.Mem.read(Other.Holder, Sort::Pointer).is(Other.Handle);
   return Result & Run.exits().error();

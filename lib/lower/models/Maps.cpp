@@ -48,7 +48,7 @@ std::optional<Reg> lowerKeyed(Builder &B, const Invocation &Call,
     else if (B.Types.mayHoldHandle(Key.Type))
       B.escape(Key.Where, Reason::ContainerKey, Call.At, EscapeMode::Contents);
     B.store(Present, B.constant(1), Sort::Bool);
-    if (IsMap && IsScalar && HoldsHandles)
+    if (IsScalar && HoldsHandles)
       B.store(B.flag(Entry, "taken"), B.constant(1), Sort::Bool);
     B.store(
         SizeCell,
